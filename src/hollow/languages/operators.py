@@ -22,6 +22,7 @@ class Rank(IntEnum):
     BRANCH = auto()  # takes a whole branch or step away
     COARSE = auto()  # often ends in an exception
     DOUBTFUL = auto()  # often equivalent to the original
+    ENDLESS = auto()  # likely to hang, which is slow to find out and says nothing of assertions
     SPARE = auto()  # offered only when the changed lines have no other mutant
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hollow.languages.operators import by_node, defined_in
-from hollow.languages.python.operators import calls, conditions, flow, values
+from hollow.languages.operators import Rank, by_node, defined_in
+from hollow.languages.python.operators import calls, conditions, flow, loops, values
 from hollow.languages.python.operators.rewrite import Rewrite
 from hollow.languages.python.outline import Statement
 
@@ -16,4 +16,6 @@ def rewrites(statement: Statement) -> Iterator[tuple[str, Rewrite]]:
     for site in statement.root.walk():
         for operator in _BY_NODE.get(type(site.node), ()):
             for rewrite in operator.apply(site.node, site, statement):
-                yield operator.name, rewrite
+                hangs = loops.may_hang(operator.name, rewrite, statement)
+                rank = max(rewrite.rank, Rank.ENDLESS) if hangs else rewrite.rank
+                yield operator.name, rewrite._replace(rank=rank)

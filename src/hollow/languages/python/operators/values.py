@@ -9,6 +9,7 @@ from hollow.languages import words
 from hollow.languages.operators import MOST_ITEMS, Rank, operator
 from hollow.languages.python.inference import is_sequence
 from hollow.languages.python.names import is_name, targets_of
+from hollow.languages.python.operators.loops import advances_iterator
 from hollow.languages.python.operators.rewrite import (
     Rewrites,
     drop,
@@ -227,11 +228,16 @@ def slice_bound(node: cst.Slice, site: Site, _: Statement) -> Rewrites:
         "def f(): return None": [],
     },
 )
-def null_return(node: cst.Return | cst.Yield | cst.Lambda, site: Site, _: Statement) -> Rewrites:
+def null_return(
+    node: cst.Return | cst.Yield | cst.Lambda, site: Site, statement: Statement
+) -> Rewrites:
     value = node.body if isinstance(node, cst.Lambda) else node.value
     # Callers rarely tell None from False, and bool-flip has a better mutant.
     if isinstance(value, cst.BaseExpression) and not is_name(value, "None", "False"):
-        yield replace(site.of(value), "None", Rank.COARSE)
+        result = site.of(value)
+        if advances_iterator(result, statement):  # without the call, it would never end
+            yield replace(result, f"{result.code} and None", Rank.COARSE, loose=True)
+        yield replace(result, "None", Rank.COARSE)
 
 
 @operator(
