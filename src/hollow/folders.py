@@ -5,6 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from hollow.disk import ensure_room
 from hollow.errors import HollowError
 
 
@@ -13,6 +14,7 @@ def scratch_home(root: Path) -> Path:
     for candidate in (tempfile.gettempdir(), "/tmp", "/var/tmp"):
         folder = Path(candidate).resolve()
         if not folder.is_relative_to(root) and os.access(folder, os.W_OK):
+            ensure_room(folder)
             return folder
     raise HollowError(
         "no-temp-folder",

@@ -8,6 +8,7 @@ import fcntl
 import hashlib
 import os
 import shlex
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -72,6 +73,10 @@ class Ledger:
             stream.flush()
             os.fsync(stream.fileno())
             write_whole(self._seal, self._signer.signed(end.after(line)))
+
+    def discard(self) -> None:
+        """Needs no room on the disk."""
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def newest_first(self) -> Iterator[Receipt]:
         """Raises BrokenLedger unless the chain is whole. The seal's signature covers every link."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from hollow.change.snapshot import is_our_output
 from hollow.config import Config, Settings
+from hollow.disk import is_lack_of_room
 from hollow.errors import HollowError
 from hollow.evidence.ledger import Ledger, Receipt
 from hollow.evidence.project import checkout_of, digest, evidence_folder, meaning, project_folder
@@ -19,7 +20,7 @@ FOLDER_BOUND = ("test_cmd", "test_cmds", "target", "rails", "test_glob", "source
 def record(report: Report, config: Config, outputs: Collection[Path] = ()) -> None:
     """Append a receipt. Where that cannot be done the report says so, and its verdict stands."""
     try:
-        Ledger(evidence_folder(config)).append(_receipt(report, config, outputs))
+        _append(Ledger(evidence_folder(config)), _receipt(report, config, outputs))
     except HollowError as error:
         if error.code != "not-a-repository":  # the gate has said so
             report.notes.append(f"No receipt was written. {error.message} {error.hint}")
@@ -30,6 +31,15 @@ def record(report: Report, config: Config, outputs: Collection[Path] = ()) -> No
 def run_settings(settings: Settings) -> dict[str, Any]:
     """The settings that a flag can change."""
     return {key: value for key, value in meaning(settings).items() if key not in WITHOUT_FLAG}
+
+
+def _append(ledger: Ledger, receipt: Receipt) -> None:
+    try:
+        ledger.append(receipt)
+    except OSError as error:
+        if receipt.verdict == "fail" and is_lack_of_room(error):
+            ledger.discard()  # or an earlier pass would still be the latest word
+        raise
 
 
 def _receipt(report: Report, config: Config, outputs: Collection[Path]) -> Receipt:

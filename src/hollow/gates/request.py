@@ -1,6 +1,5 @@
 """What every gate is given, and the report of one that could not judge."""
 
-import errno
 import time
 import traceback
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ from msgspec import Struct
 
 from hollow.change.reader import Change
 from hollow.config import Config
+from hollow.disk import FREE_SOME, is_lack_of_room
 from hollow.errors import HollowError
 from hollow.model import Problem, Report
 
@@ -54,10 +54,11 @@ def problem_of(error: BaseException) -> Problem:
         return Problem(code=error.code, message=error.message, hint=error.hint)
     if isinstance(error, KeyboardInterrupt):
         return Problem(code="interrupted", message="Interrupted.", hint="Run it again to the end.")
+    if isinstance(error, OSError) and is_lack_of_room(error):
+        return Problem(code="disk-full", message=f"A disk is full: {error}", hint=FREE_SOME)
     if isinstance(error, OSError):
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        hint = "Free some space, or set TMPDIR to a larger disk." if full else "Fix that and retry."
-        return Problem(code="system", message=f"The system refused: {error}", hint=hint)
+        cause = f"The system refused: {error}"
+        return Problem(code="system", message=cause, hint="Fix that and retry.")
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return Problem(
         code="internal",

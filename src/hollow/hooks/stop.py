@@ -35,7 +35,7 @@ MAX_BLOCKS = 3
 BUDGET, INTERRUPT = 0.85, 0.95
 # No edit to the project cures these, so a block would only waste the agent's turns.
 NEEDS_A_PERSON = frozenset(
-    "internal system key newer-format state-in-tree no-temp-folder untrusted "
+    "internal system disk-full key newer-format state-in-tree no-temp-folder untrusted "
     "no-base shallow no-commit".split()
 )
 NOT_SET_UP = Answer("notice", "hollow is not set up here, so nothing was checked: `hollow init`.")

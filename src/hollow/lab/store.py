@@ -3,13 +3,13 @@
 import hashlib
 import json
 import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
+from hollow.disk import write_whole
 from hollow.folders import cache_home, project_key
 from hollow.model import Report
 
@@ -33,9 +33,8 @@ def save(root: Path, name: str, value: object) -> None:
     path = _path(root, name)
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-            draft.write(_checksum(body) + b"\n" + body)
-        os.replace(draft.name, path)
+        path.unlink(missing_ok=True)  # on a full disk, the old value must not outlive the new
+        write_whole(path, _checksum(body) + b"\n" + body, 0o600)
         _drop_oldest(path.parent)
 
 

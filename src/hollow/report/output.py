@@ -3,10 +3,12 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from hollow.disk import write_whole
 from hollow.errors import HollowError
 from hollow.model import Problem, Report
 from hollow.report import console
@@ -79,12 +81,7 @@ def deliver(
 ) -> None:
     """Show the report everywhere. If this raises, nothing has gone to stdout."""
     check_together(destinations, as_json=as_json)
-    for name, path in destinations:
-        if path:
-            try:
-                _save(path, _rendered(name, report).encode())
-            except OSError as error:
-                raise _unwritable(name, path, error.strerror) from error
+    _save_all(report, destinations)
     if os.environ.get("GITHUB_ACTIONS") == "true":
         from hollow.report import github
 
@@ -155,20 +152,22 @@ def _is_device(path: Path) -> bool:
     return path.exists() and not path.is_file()
 
 
-def _save(path: Path, content: bytes) -> None:
-    if _is_device(path):
-        path.write_bytes(content)
-        return
-    path = Path(os.path.realpath(path))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".hollow-{os.urandom(6).hex()}.tmp")
-    try:
-        draft.write_bytes(content)
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _save_all(report: Report, destinations: Sequence[Destination]) -> None:
+    """One that fails keeps no other from being written, and leaves no older report standing."""
+    refusals = []
+    for name, path in destinations:
+        if path is None:
+            continue
+        try:
+            write = Path.write_bytes if _is_device(path) else write_whole
+            write(path, _rendered(name, report).encode())
+        except OSError as error:
+            refusals.append(_unwritable(name, path, error.strerror))
+            if path.is_file():
+                with suppress(OSError):
+                    path.resolve().unlink()
+    if refusals:
+        raise refusals[0]
 
 
 def _unwritable(name: str, path: Path, cause: str | None) -> HollowError:

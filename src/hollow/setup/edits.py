@@ -1,6 +1,5 @@
 """An edit to one of the user's files, planned first so that a refusal leaves all as they were."""
 
-import os
 import re
 from collections.abc import Callable
 from difflib import unified_diff
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from hollow.disk import write_whole
 from hollow.errors import HollowError
 from hollow.model import bytes_of, text_of
 
@@ -32,18 +32,7 @@ class FileEdit(Struct, frozen=True):
         return list(unified_diff(old, new, n=2, lineterm=""))[2:]
 
     def apply(self) -> None:
-        """The file is replaced whole or not at all, and a link to it stays a link."""
-        target = self.path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".hollow-{os.getpid()}.tmp")
-        try:
-            draft.touch(0o777 if self.executable else 0o666, exist_ok=False)
-            draft.write_bytes(self.content)
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(self.path, self.content, 0o777 if self.executable else 0o666)
 
 
 def planned(path: Path, merge: Callable[[str], str], *, executable: bool = False) -> FileEdit:
