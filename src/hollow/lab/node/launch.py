@@ -10,6 +10,7 @@ from hollow.lab.setting import Placed, simple_words
 
 DESK_VARIABLE = "HOLLOW_NODE_DESK"
 MAX_SCRIPT_DEPTH = 8
+SLOW_STARTERS: tuple[str, ...] = ()
 
 _VARIABLES = r"(?:\w+=\S* |cross-env |env )*"
 _OPTIONS = r"(?:-\S+ (?:[^-\s]\S* )?)*"
@@ -20,7 +21,7 @@ PACKAGE_SCRIPT = re.compile(
 RUNNER = re.compile(
     rf"{_VARIABLES}(?:(?:npx|pnpm|pnpm exec|npm exec|yarn) (?:--no\S* |-- )*)?"
     rf"(?:(?:\S*/)?(?:c8|nyc) {_OPTIONS})?"
-    rf"(?:(?:node {_OPTIONS})?(?:\S*/)?(?:jest|vitest|_?mocha)(?:\.m?js)?"
+    rf"(?:(?:node {_OPTIONS})?(?:\S*/)?(jest|vitest|_?mocha)(?:\.m?js)?"
     rf"|(?:\S*/)?(?:node|tsx) {_OPTIONS}--test)(?: .*)?"
 )
 # Coverage decides nothing in a short cut, and the shell sets the rest itself.
@@ -29,17 +30,27 @@ NOT_PASSED_ON = re.compile(r"NODE_V8_COVERAGE|_|PWD|OLDPWD|SHLVL|.*\W.*")
 
 def is_plain_runner(command: str, cwd: Path) -> bool:
     """Whether the command comes down to one test runner, whose exit code is the command's."""
+    return bool(_plain_runner(command, cwd))
+
+
+def is_slow_starter(command: str, cwd: Path) -> bool:
+    """Whether its runner is worth starting on the other workers while the baseline runs."""
+    return _plain_runner(command, cwd) in SLOW_STARTERS
+
+
+def _plain_runner(command: str, cwd: Path) -> str | None:
     for _ in range(MAX_SCRIPT_DEPTH):
         text = " ".join(simple_words(command))
         called = PACKAGE_SCRIPT.fullmatch(text)
         name = called[1] if called else ""
         name, scripts = {"t": "test"}.get(name, name), _scripts(cwd)
         if name not in scripts:
-            return bool(RUNNER.fullmatch(text))
+            found = RUNNER.fullmatch(text)
+            return found and (found[1] or "node:test")
         if {f"pre{name}", f"post{name}"} & scripts.keys():
-            return False
+            return None
         command = str(scripts[name])
-    return False
+    return None
 
 
 def command_of(launch: dict[str, Any], placed: Placed) -> str:

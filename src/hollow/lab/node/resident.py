@@ -37,6 +37,14 @@ class Resident:
             return os.read(self._replies, 1)[0]
         return self._process.wait(0)
 
+    @property
+    def output(self) -> bytes:
+        return self._process.output if self._process else b""
+
+    @property
+    def flooded(self) -> bool:
+        return bool(self._process and self._process.flooded)
+
     def processes(self) -> set[int]:
         with suppress(psutil.Error):
             if self._process:
