@@ -160,10 +160,6 @@ class Outline:
                 around.append(self.of[node])
         self.statements = list(self.of.values())
 
-    def holding(self, node: Node) -> Statement | None:
-        """The statement whose own code this node is a part of."""
-        return next((self.of[n] for n in (node, *node.ancestors()) if n in self.of), None)
-
     @cached_property
     def comments(self) -> dict[int, list[str]]:
         """The comments that end on each line."""
