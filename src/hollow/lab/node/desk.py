@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from hollow.lab import janitor
+from hollow.lab.focus import UNFOCUSED, Focus
 from hollow.lab.manifest import Manifest
 from hollow.lab.node.counting import Counted, version_of
 from hollow.lab.node.events import STALE, translated
@@ -66,7 +67,7 @@ class NodeDesk:
             "plain": str(self._folder / "run/plain"),
         }
 
-    def prepare(self, trial: Trial) -> dict[str, bytes]:
+    def prepare(self, trial: Trial, focus: Focus = UNFOCUSED) -> dict[str, bytes]:
         """Writes the plan. Returns the content of each file that is to have counters."""
         janitor.remove(self._events.parent)
         self._events.parent.mkdir()
@@ -86,6 +87,7 @@ class NodeDesk:
             "counted": list(contents),
             "record": trial.record,
             "stays": trial.way != "command" and bool(trial.command),
+            "focus": dict(focus.tests),
             "leftOut": trial.left_out,
             "patience": trial.patience,
             "runawayHits": trial.runaway_hits,
