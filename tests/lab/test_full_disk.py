@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -70,3 +72,46 @@ def test_a_report_with_no_room_is_an_error_and_leaves_no_older_one(repo, disk, t
     assert (error["code"], "No space left" in error["message"]) == ("report-unwritable", True)
     assert [path.name for path in disk.iterdir()] == ["filler"]
     assert "long ago" not in (tmp_path / "r.md").read_text()
+
+
+# It checks nothing. Under a mutant, it lets a neighbour fill the disk before it writes.
+NEEDS_ROOM = """
+    import os, tempfile, time
+    from bank.fees import fee
+
+    def wait_until(condition):
+        while not condition():
+            time.sleep(0.05)
+
+    def test_fee():
+        if fee(7, 3) != 21 and not os.path.exists({disk!r} + "/filled"):
+            try:
+                with tempfile.NamedTemporaryFile(prefix="waiting", buffering=0) as stream:
+                    wait_until(lambda: os.path.exists({disk!r} + "/filled"))
+                    stream.write(b"x")
+            finally:
+                wait_until(lambda: {stays} or not os.path.exists({disk!r} + "/filler"))
+    """
+
+
+@pytest.mark.parametrize("stays", [True, False], ids=["for good", "for a moment"])
+@pytest.mark.parametrize("runner", ["auto", "command"])
+def test_a_disk_that_fills_under_a_mutant_kills_nothing(repo, disk, runner, stays):
+    project(repo, {"tests/test_fees.py": NEEDS_ROOM.format(disk=str(disk), stays=stays)})
+    with ThreadPoolExecutor() as pool:
+        words = ("--max", "1", "--jobs", "1", "--runner", runner)
+        run = pool.submit(mutate, repo, *words, env={"TMPDIR": str(disk)})
+
+        def wait_while(*, waiting):
+            while not run.done() and any(disk.glob("*/*/tmp/waiting*")) == waiting:
+                time.sleep(0.002)
+
+        wait_while(waiting=False)
+        fill(disk)
+        (disk / "filled").touch()
+        if not stays:
+            wait_while(waiting=True)
+            (disk / "filler").unlink()
+    report = run.result()
+    assert report["summary"]["killed"] == 0
+    assert report["verdict"] == "fail" or report["error"]["code"] == "disk-full"

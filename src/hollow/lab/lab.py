@@ -8,6 +8,7 @@ from threading import Event
 from types import TracebackType
 
 from hollow.change.reader import Change
+from hollow.change.roles import is_javascript
 from hollow.change.shadow import write_shadow
 from hollow.config import Settings
 from hollow.lab import deadline
@@ -17,6 +18,7 @@ from hollow.lab.focus import UNFOCUSED, Focus
 from hollow.lab.judge import Judge
 from hollow.lab.manifest import Manifest
 from hollow.lab.node.events import FRAMEWORKS
+from hollow.lab.node.launch import is_slow_starter
 from hollow.lab.node.rig import NodeRig
 from hollow.lab.reach import Coverage, Hints
 from hollow.lab.rehearsal import Rehearsal
@@ -110,7 +112,7 @@ class Lab:
             if costly and self._baseline and wait([self._baseline], crew.hiring_s).done:
                 return
             with crew.reserved(number) as worker:
-                if self._is_fast_pytest:
+                if self._is_fast_pytest or self._has_slow_node_runner:
                     crew.run(worker, SERVE)
 
         for number in range(1, min(self.jobs, mutants)):
@@ -143,6 +145,12 @@ class Lab:
     @property
     def _is_fast_pytest(self) -> bool:
         return self._settings.runner == "auto" and is_plain_pytest(self._setting.command)
+
+    @property
+    def _has_slow_node_runner(self) -> bool:
+        setting = self._setting
+        has_scripts = self._settings.runner == "auto" and any(map(is_javascript, self._sources))
+        return has_scripts and is_slow_starter(setting.command, setting.cwd)
 
     def _with_all_files(self) -> Crew:
         return self._hire(everything=True)

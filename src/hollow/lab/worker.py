@@ -10,6 +10,7 @@ import psutil
 from msgspec import Struct
 
 from hollow.change.roles import is_javascript
+from hollow.disk import ensure_room, tells_of_no_room
 from hollow.lab import janitor
 from hollow.lab.copy import Copy
 from hollow.lab.focus import UNFOCUSED, Focus
@@ -41,6 +42,7 @@ class Worker:
         self._desk = desk
         self._runs = 0
         self._bystanders = set(psutil.pids())
+        janitor.remove(desk)  # a try that ran out of room may have left a part
         self.copy = Copy(project.manifest, desk / "tree" / project.setting.root.name)
         self._placed = project.setting.place(project.lab, desk, self.copy.root, project.manifest)
         self._servers = {name: ForkServer(desk, name) for name in ("warm", "cold")}
@@ -56,10 +58,11 @@ class Worker:
 
     def run(self, trial: Trial) -> Observation:
         events = self._prepare(trial)
-        spawned = Spawned(self._placed, trial.command) if trial.way == "command" else None
+        resident = self._node.resident_for(trial) if self._node else None
+        anew = trial.way == "command" and not resident
+        spawned = Spawned(self._placed, trial.command) if anew else None
         self._project.spawned.set()
         cancel, ran_away = self._project.cancel, (self._desk / wire.RUNAWAY).exists
-        resident = self._node.resident_for(trial) if self._node else None
         try:
             running = spawned or resident or self._servers[trial.way].fork(cancel)
             exit = supervise(running, trial.limits, ran_away, cancel, stays=bool(resident))
@@ -69,18 +72,20 @@ class Worker:
         finally:
             if spawned:
                 spawned.close()
+        ensure_room(self._desk)
         from_node = self._node.events(ran_to_its_end=exit.ending == "exited") if self._node else []
         seen = observe(exit, wire.unpack(events.read_bytes())[0] + from_node)
         events.unlink()
-        if spawned:
-            seen.output, seen.output_cut = text_of(spawned.output), spawned.flooded
+        if printer := spawned or resident:
+            seen.output, seen.output_cut = text_of(printer.output), printer.flooded
+        said = [seen.output, *(failure.message for failure in seen.failures + seen.uncaught)]
+        if not seen.passed and any(map(tells_of_no_room, said)):
+            seen.flags.add("outward-for-all")  # the disk is shared, so this is repeated alone
         for name, pid in seen.servers.items():
             self._servers[name].pid = pid
-        if spawned or any(map(seen.reached_outward, [None, *seen.tests])):
+        if trial.way == "command" or any(map(seen.reached_outward, [None, *seen.tests])):
             spared = self._bystanders | {server.pid for server in self._servers.values()}
-            if resident:
-                resident.dismiss()  # a test may have left a port or a child in it
-            elif self._node:
+            if self._node:  # it leaves by itself when a test has left a port or a child in it
                 spared |= self._node.resident.processes()
             janitor.end_processes(self._project.lab, self._desk, spared)
         return seen
@@ -103,7 +108,7 @@ class Worker:
             file: spliced(sources[file].content, [e for e in trial.edits if e.file == file])
             for file in {edit.file for edit in trial.edits}
         }
-        counted = self._node.prepare(trial) if self._node else {}
+        counted = self._node.prepare(trial, focus) if self._node else {}
         self.copy.prepare(
             {**self._placed.rewritten, **focus.overlay, **contents, **counted, **trial.overlay}
         )
