@@ -83,3 +83,22 @@ def test_failing_on_the_base_is_evidence_where_no_mutant_imitates_the_change(rep
     with_tests(repo, test, base={"till.py": kept}, change=fixed)
     assert kinds(repo.report("verify")) == ["test_open: detects", "test_open: fails-on-base"]
     assert repo.report("verify", "tests", "--base", "HEAD")["verdict"] == "fail"
+
+
+def test_only_regression_waits_for_a_test_that_is_slow_on_the_base(repo):
+    slow = "import time\ndef price(count):\n    time.sleep(600)\n    return count * 5\n"
+    fixed = {"till.py": "def price(count):\n    return count * 5\n"}
+    with_tests(repo, STRONG, base={"till.py": slow}, change=fixed)
+    assert kinds(repo.report("verify")) == ["test_price: detects", "test_price: unknown-on-base"]
+    waited = repo.report("verify", "--regression", "--timeout-ms", "1000")
+    assert kinds(waited) == ["test_price: detects", "test_price: fails-on-base"]
+
+
+def test_a_slow_mutant_is_waited_for_when_no_other_is_detected(repo):
+    source = "import time\ndef pause(slow):\n    time.sleep(slow * 0.7)\n    return slow\n"
+    source += "def price():\n    return pause(False)\n"
+    test = "def test_price():\n    assert till.price() is not True\n"
+    with_tests(repo, test, base={"till.py": source})
+    report = repo.report("verify")
+    assert kinds(report)[0] == "test_price: detects"
+    assert [mutant["mutated"] for mutant in report["mutants"]] == ["True"]

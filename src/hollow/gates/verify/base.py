@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from hollow.change.diff import SUBMODULE_MODE, SYMLINK_MODE, ChangedFile
 from hollow.change.reader import Change
 from hollow.change.roles import TEST_FOLDERS
-from hollow.gates.verify.bench import Bench
+from hollow.gates.verify.bench import Bench, is_stalled
 from hollow.gates.verify.subjects import Subject
 from hollow.lab.focus import Overlay
 from hollow.lab.observation import Observation
@@ -15,8 +15,10 @@ from hollow.lab.worker import Worker
 from hollow.languages.shapes import holds_tests
 
 FIRST = -1  # it needs a cold start, so it should not be the last thing running
+APART_S = 1
 PASSES = "passes on the base's source"
 UNKNOWN = "could not be run on the base's source"
+TOO_SLOW = f"{UNKNOWN} in good time, and only --regression waits for that"
 FAILS = "fails on the base's source"
 CRASHES = f"{FAILS}, by"
 
@@ -44,14 +46,18 @@ def base_source(change: Change, sources: Sequence[str], test_files: set[str]) ->
     return reverted(change, is_product)
 
 
-def ask_base(bench: Bench, files: Overlay, subjects: Sequence[Subject]) -> None:
+def ask_base(bench: Bench, files: Overlay, subjects: Sequence[Subject], *, patient: bool) -> None:
     """Queue the run that gives each subject its `on_base`."""
     waiting = [subject for subject in subjects if subject.on_base is None]
     if not files:
         for subject in waiting:
             subject.on_base = f"{PASSES}, which is the same"
-    elif waiting:
-        bench.judge.rig.crew.submit(partial(_run, bench, files, waiting), FIRST)
+        return
+    rig = bench.judge.rig
+    # A slow test would lend its time limit to any other that hangs, so it goes alone.
+    slow = [subject for subject in waiting if rig.seconds_of(subject.rows) > APART_S]
+    for group in ([each for each in waiting if each not in slow], *([each] for each in slow)):
+        rig.crew.submit(partial(_run, bench, files, group, patient), FIRST)
 
 
 def notices_base(bench: Bench, files: Overlay, subject: Subject, worker: Worker) -> bool:
@@ -60,12 +66,17 @@ def notices_base(bench: Bench, files: Overlay, subject: Subject, worker: Worker)
     return seen is not None and _read(seen, subject) == FAILS
 
 
-def _run(bench: Bench, files: Overlay, waiting: list[Subject], worker: Worker) -> None:
+def _run(
+    bench: Bench, files: Overlay, waiting: list[Subject], patient: bool, worker: Worker
+) -> None:
     while waiting:  # a test that hangs or ends the process keeps the later ones from running
         rows = {row for subject in waiting for row in subject.rows}
-        seen = bench.overlaid(worker, files, [name for name in bench.seen.tests if name in rows])
+        tests = [name for name in bench.seen.tests if name in rows]
+        seen = bench.overlaid(worker, files, tests, patient=patient)
+        gave_up_on = seen.interrupted_test if seen and is_stalled(seen) and not patient else None
         for subject in waiting:
-            subject.on_base = _read(seen, subject) if seen else UNKNOWN
+            found = _read(seen, subject) if seen else UNKNOWN
+            subject.on_base = TOO_SLOW if gave_up_on in subject.rows and found != FAILS else found
         rest = [subject for subject in waiting if subject.on_base is None]
         if len(rest) == len(waiting):
             rest.pop(0).on_base = UNKNOWN

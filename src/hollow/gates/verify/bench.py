@@ -17,13 +17,14 @@ from hollow.lab.worker import Worker
 from hollow.model import Mutant
 
 RUNAWAY_GRACE_S = 0.3  # a hang earns a test nothing, so it is not worth waiting out
+HURRIED_SLOWDOWN = 2
 UNTIL_AN_ASSERTION = 10**9
 
 
 class Sighting(NamedTuple):
     """What some tests made of a mutant."""
 
-    kind: Literal["detected", "crashed", "missed", "invalid", "unclear"]
+    kind: Literal["detected", "crashed", "missed", "invalid", "unclear", "put-off"]
     test: str | None = None
     reason: str | None = None
 
@@ -36,12 +37,17 @@ class Bench:
         self._rig = judge.rig
         self._twins: dict[tuple[Way, tuple[str, ...] | None], bool] = {}
 
-    def sight(self, worker: Worker, mutant: Mutant, tests: Sequence[str]) -> Sighting:
-        return self._sight(worker, mutant, tests, warm=not self._is_early(mutant))
+    def sight(
+        self, worker: Worker, mutant: Mutant, tests: Sequence[str], *, patient: bool = True
+    ) -> Sighting:
+        """Unless `patient`, a mutant that keeps the tests waiting is put off."""
+        return self._sight(worker, mutant, tests, warm=not self._is_early(mutant), patient=patient)
 
-    def screen(self, worker: Worker, mutant: Mutant, tests: Sequence[str]) -> Sighting:
+    def screen(
+        self, worker: Worker, mutant: Mutant, tests: Sequence[str], *, patient: bool = True
+    ) -> Sighting:
         """Quicker for code that also runs at import, where only a detection need be exact."""
-        sighting = self._sight(worker, mutant, tests, warm=True)
+        sighting = self._sight(worker, mutant, tests, warm=True, patient=patient)
         in_doubt = sighting.kind == "detected" and self._is_early(mutant) and self._rig.forks
         return self.sight(worker, mutant, tests) if in_doubt else sighting
 
@@ -49,12 +55,14 @@ class Bench:
         return self.reach(mutant).kind in ("early", "unknown")
 
     def _sight(
-        self, worker: Worker, mutant: Mutant, tests: Sequence[str], *, warm: bool
+        self, worker: Worker, mutant: Mutant, tests: Sequence[str], *, warm: bool, patient: bool
     ) -> Sighting:
         reached = set(self.reach(mutant).tests).intersection(tests)
         for clean in self._trials(worker, tests, warm=warm):
             trial = replace(clean, edits=(mutant.edit,))
-            seen = self._rig.run(worker, trial)
+            seen = self._rig.run(worker, trial if patient else _impatient(trial))
+            if not patient and is_stalled(seen) and _read(seen, tests).kind != "detected":
+                return Sighting("put-off")
             if mutant.file in seen.broke - self.seen.broke:
                 return Sighting("invalid", reason="import")
             if seen.flags & {"refused", "missing"} and not seen.failures:
@@ -73,15 +81,22 @@ class Bench:
         return Sighting("unclear")
 
     def overlaid(
-        self, worker: Worker, files: Overlay, tests: Sequence[str], *, vouched: bool = True
+        self,
+        worker: Worker,
+        files: Overlay,
+        tests: Sequence[str],
+        *,
+        vouched: bool = True,
+        patient: bool = True,
     ) -> Observation | None:
         """The tests' run with other files in place. None if they fail as they are, too."""
         for clean in self._trials(worker, tests, warm=False):
             trial = replace(clean, overlay=files, instrument=False, patience=0)
-            seen = self._rig.run(worker, trial)
+            seen = self._rig.run(worker, trial if patient else _impatient(trial))
             if "refused" in seen.flags:
                 continue
-            believed = not vouched or _read(seen, tests).kind == "missed"
+            gave_up = not patient and is_stalled(seen) and not seen.failures
+            believed = not vouched or gave_up or _read(seen, tests).kind == "missed"
             if believed or self._twin_passes(worker, clean, tests):
                 return seen
         return None
@@ -115,8 +130,10 @@ class Bench:
 
     def _hurried(self, trial: Trial, tests: Sequence[str]) -> Trial:
         seconds = self._rig.seconds_of(trial.tests or self.seen.tests)
-        start_up_s = 0 if trial.way == "warm" else 2 * self.seen.exit.seconds
-        limits = trial.limits._replace(if_runaway=RUNAWAY_GRACE_S + start_up_s + 2 * seconds)
+        if trial.way != "warm":
+            whole_s = self.seen.exit.seconds
+            seconds += whole_s if self.seen.parallel else max(0, whole_s - self._rig.test_seconds)
+        limits = trial.limits._replace(if_runaway=RUNAWAY_GRACE_S + HURRIED_SLOWDOWN * seconds)
         alone = trial.tests == tuple(tests)
         return replace(trial, limits=limits, patience=UNTIL_AN_ASSERTION if alone else 0)
 
@@ -142,6 +159,17 @@ class Bench:
         with rig.crew.alone():
             again = _read(rig.run(worker, trial), [test]).kind == "detected"
             return again and rig.run(worker, replace(trial, edits=())).passed
+
+
+def is_stalled(seen: Observation) -> bool:
+    """Whether it ran out of time with no sign of an endless loop."""
+    return seen.exit.ending == "timeout" and not seen.exit.runaway
+
+
+def _impatient(trial: Trial) -> Trial:
+    """With no more time than an endless loop gets."""
+    seconds = min(trial.limits.seconds, trial.limits.if_runaway)
+    return replace(trial, limits=trial.limits._replace(seconds=seconds))
 
 
 def _reached_outward(seen: Observation) -> bool:

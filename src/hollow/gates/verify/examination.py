@@ -187,7 +187,7 @@ class Examination:
         with timed(report, "trying mutants"):
             base, whole = self._base_source(subjects), question.sources or question.function
             if question.regression or (question.asks_base and not question.tests):
-                ask_base(bench, base, subjects)
+                ask_base(bench, base, subjects, patient=question.regression)
             if question.floor is not None and subjects:
                 self._score(bench, subjects)
             Search(bench, self._change, advance).exhaust(

@@ -20,12 +20,14 @@ from hollow.probe import wire
 
 # What other noise rules leave alone, such as a message's wording, a test may well be about.
 NEVER_RUN = frozenset({"annotations", "main-guard", "other-platform", "type-checking"})
-TURNS = {"remove-raise": -1, "remove-throw": -1, "boundary": 1}  # else 0
+# Within a statement, by how often a test that missed the earlier mutants notices these; else 0.
+TURNS = {"remove-raise": -2, "remove-throw": -2, "empty-loop": -1, "bool-flip": -1, "boundary": 1}
 FAR = 9
 NEIGHBOURS = 2
 STRIDE = 4  # how many new statements are tried before each one's next mutant
 DEFINITION = re.compile(r"\b(?:def|class|function)\s+(\w+)")
 ASSIGNED = re.compile(r"\s*(?:(?:export|const|let|var|static)\s+)*(\w+)\s*[:=]")
+STORED = re.compile(r"\s*[\w.]+\.(\w+)\s*[-+|]?=[^=]")
 ENDING = re.compile(r"\s*((?P<raises>raise|throw)|return|yield)\b")
 
 
@@ -96,14 +98,11 @@ class Finder:
     def mutants(self, spots: Sequence[Spot]) -> Iterator[Mutant]:
         """A statement is surveyed only when its turn comes."""
         turns = [(place, 0, spot) for place, spot in enumerate(spots)]
-        given = set()
         while turns:
             place, index, spot = heapq.heappop(turns)
             if index < len(mutants := self.at(spot)):
                 heapq.heappush(turns, (place + STRIDE, index + 1, spot))
-                if mutants[index] not in given:
-                    given.add(mutants[index])
-                    yield mutants[index]
+                yield mutants[index]
 
     def at(self, spot: Spot) -> list[Mutant]:
         with self._lock:
@@ -125,9 +124,12 @@ class Finder:
         return sorted(chain(*distinct), key=lambda mutant: TURNS.get(mutant.operator, 0))
 
     def _rank(self, subject: Subject, spot: Spot) -> tuple[int, ...]:
-        """A test that sees an exception or a result will most likely notice when it is gone."""
-        ending = ENDING.match(self._text(spot.file)[spot.first - 1])
+        """A test that sees an exception, a result or an attribute will likely notice its loss."""
+        row = self._text(spot.file)[spot.first - 1]
+        ending = ENDING.match(row)
         sure = bool(ending and (ending["raises"] or self._distance(subject, spot) == 0))
+        stored = STORED.match(row)
+        sure |= bool(stored and stored[1] in subject.words)
         changed = self._changed.get(spot.file, frozenset())
         is_changed = not changed.isdisjoint(range(spot.first, spot.last + 1))
         popularity = self._popularity[spot].bit_length()

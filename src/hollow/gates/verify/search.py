@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from hollow.change.reader import Change
 from hollow.gates.mutate.results import describe
 from hollow.gates.request import Advance
-from hollow.gates.verify.base import notices_base
+from hollow.gates.verify.base import PASSES, notices_base
 from hollow.gates.verify.bench import Bench, Sighting
 from hollow.gates.verify.leads import Finder, Leads, Spot
 from hollow.gates.verify.subjects import Subject
@@ -24,6 +24,7 @@ MOST_SECONDS = 60  # for one test, by the baseline's measure
 GLANCE = 8  # trials, where more would most likely be wasted
 REMOTE_TRIALS = 24
 WHEN_IDLE = 1  # a priority: after every test has had its first worker
+OWN_FIRST = 3  # trials before those that other tests have detected
 QUICK_FIRST = 40  # trials before the slower ones at import get their turn
 STATUSES: dict[str, Status] = {
     "detected": "killed",
@@ -43,6 +44,14 @@ def result_of(mutant: Mutant, source: SourceFile, sighting: Sighting) -> MutantR
     return result
 
 
+def _once_each(mutants: Iterable[Mutant]) -> Iterator[Mutant]:
+    given = set()
+    for mutant in mutants:
+        if mutant not in given:
+            given.add(mutant)
+            yield mutant
+
+
 class Hunt(Struct):
     """One test's search in progress."""
 
@@ -55,6 +64,7 @@ class Hunt(Struct):
     is_over: bool = False
     asked_base: bool = False
     missed: dict[int, Mutant] = {}
+    put_off: dict[int, Mutant] = {}  # slow ones, worth their wait only if nothing else is detected
 
 
 class Search:
@@ -96,10 +106,11 @@ class Search:
     def _is_slow(self, subject: Subject) -> bool:
         return self._bench.judge.rig.seconds_of(subject.rows) > SLOW_TEST_S
 
-    def _proven_for(self, subject: Subject) -> list[Mutant]:
-        rows, coverage = set(subject.rows), self._bench.judge.coverage
-        reached = (m for m in self._proven[::-1] if rows.intersection(coverage.of(m).tests))
-        return [m for m in dict.fromkeys(reached) if subject.values(m.operator)][: GLANCE // 2]
+    def _proven_for(self, subject: Subject) -> Iterator[Mutant]:
+        """What other tests have detected by the time that this is asked for."""
+        rows, reach = set(subject.rows), self._bench.reach
+        reached = (m for m in dict.fromkeys(self._proven[::-1]) if rows & set(reach(m).tests))
+        yield from islice((m for m in reached if subject.values(m.operator)), GLANCE)
 
     def _limit(self, subject: Subject) -> int:
         rig = self._bench.judge.rig
@@ -108,7 +119,9 @@ class Search:
 
     def _glance(self, subject: Subject, spots: list[Spot], worker: Worker) -> None:
         for mutant in islice(self._worth_trying(subject, spots), GLANCE):
-            if self._glanced_in_vain or self._try(worker, subject, mutant).kind == "detected":
+            if self._glanced_in_vain:
+                return
+            if self._try(worker, subject, mutant, patient=False).kind == "detected":
                 return
             subject.tried.add(mutant.id)
         self._glanced_in_vain = True
@@ -123,8 +136,9 @@ class Search:
             (mutant for mutant in again if mutant.id in subject.tried),
         )
         slow = self._worth_trying(subject, [] if subject.vacuity else leads.named)
-        proven = self._proven_for(subject) if self._is_slow(subject) else []
-        close = chain(proven, islice(quick, QUICK_FIRST), islice(slow, GLANCE), quick, slow)
+        own = islice(quick, 0 if self._is_slow(subject) else OWN_FIRST)
+        first = chain(own, self._proven_for(subject), islice(quick, QUICK_FIRST))
+        close = _once_each(chain(first, islice(slow, GLANCE), quick, slow))
         hunt = Hunt(subject, leads, close, enumerate(islice(close, limit or None)))
         for _ in range(self._crew.jobs - 1):
             self._crew.submit(partial(self._follow, hunt), WHEN_IDLE)
@@ -145,28 +159,39 @@ class Search:
             is_dear = place >= QUICK_FIRST or not self._bench.reach(mutant).tests
             if is_dear and hunt.leads.executed and self._ask_base(hunt, worker):
                 break
-            sighting = self._try(worker, subject, mutant)
-            with hunt.lock:
-                subject.sightings[sighting.kind] += 1
-                if sighting.kind == "missed":
-                    hunt.missed[place] = mutant
+            self._take_turn(hunt, place, mutant, worker, patient=False)
         with hunt.lock:
             hunt.workers -= 1
             hunt.is_over = is_last = not hunt.workers
         if is_last:
             self._sum_up(hunt, worker)
 
+    def _take_turn(
+        self, hunt: Hunt, place: int, mutant: Mutant, worker: Worker, *, patient: bool
+    ) -> None:
+        kind = self._try(worker, hunt.subject, mutant, patient=patient).kind
+        with hunt.lock:
+            if kind == "put-off":
+                hunt.put_off[place] = mutant
+                return
+            hunt.subject.sightings[kind] += 1
+            if kind == "missed":
+                hunt.missed[place] = mutant
+
     def _ask_base(self, hunt: Hunt, worker: Worker) -> bool:
         with hunt.lock:
             asked, hunt.asked_base = hunt.asked_base, True
         subject = hunt.subject
-        if not (asked or subject.is_credited or subject.vacuity):
+        if not (asked or subject.is_credited or subject.vacuity or subject.on_base == PASSES):
             subject.notices_base = notices_base(self._bench, self._base, subject, worker)
         return subject.is_credited
 
     def _sum_up(self, hunt: Hunt, worker: Worker) -> None:
         subject, leads = hunt.subject, hunt.leads
         self._ask_base(hunt, worker)
+        for place, mutant in sorted(hunt.put_off.items()):
+            if not subject.is_credited:
+                self._take_turn(hunt, place, mutant, worker, patient=True)
         remote = self._worth_trying(subject, [] if subject.vacuity else leads.remote)
         allowance = GLANCE if leads.executed else REMOTE_TRIALS
         for mutant in islice(remote, 0 if subject.is_credited else allowance):
@@ -181,14 +206,16 @@ class Search:
         self._advance("tests", len(self._done), self._total)
 
     def _worth_trying(self, subject: Subject, spots: list[Spot]) -> Iterator[Mutant]:
-        return (m for m in self._finder.mutants(spots) if subject.values(m.operator))
+        return _once_each(m for m in self._finder.mutants(spots) if subject.values(m.operator))
 
-    def _try(self, worker: Worker, subject: Subject, mutant: Mutant) -> Sighting:
+    def _try(
+        self, worker: Worker, subject: Subject, mutant: Mutant, *, patient: bool = True
+    ) -> Sighting:
         reaching = set(self._bench.reach(mutant).tests)
         if rows := [row for row in subject.rows if row in reaching]:
-            sighting = self._bench.screen(worker, mutant, rows)
+            sighting = self._bench.screen(worker, mutant, rows, patient=patient)
         else:
-            sighting = self._bench.sight(worker, mutant, subject.rows)
+            sighting = self._bench.sight(worker, mutant, subject.rows, patient=patient)
         if sighting.kind == "detected":
             self._proven.append(mutant)
             subject.evidence = result_of(mutant, self._sources[mutant.file], sighting)
