@@ -21,7 +21,7 @@ def run_gate(
     *,
     as_json: bool,
     reports: list[str] | None,
-    verbose: bool = False,
+    verbose: bool,
 ) -> NoReturn:
     """`flags` are the command line's settings."""
     destinations = [destination(spec) for spec in reports or ()]
