@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hollow.languages import terms
 from hollow.languages.python.shapes.modules import Function, Module, fixtures_in
+from hollow.languages.python.shapes.rows import Mark, Row, rows_of
 from hollow.languages.python.shapes.scopes import Definition, Scope, definition, members
 from hollow.languages.python.shapes.walk import Walker
 from hollow.languages.recording import under
@@ -28,19 +29,6 @@ class Site(NamedTuple):
     module: Module
     classes: tuple[Term, ...]  # outermost first
     function: Definition
-
-
-class Mark(NamedTuple):
-    term: Term
-    node: ast.stmt | ast.expr
-    scope: Scope
-
-
-class Row(NamedTuple):
-    label: str
-    values: dict[str, Term]
-    marks: Sequence[Mark]
-    limits: tuple[Term, ...]
 
 
 class Reader(Walker):
@@ -138,9 +126,9 @@ class Reader(Walker):
                     columns = [
                         f"{each}.param" if self._fixture(each, None) else each for each in columns
                     ]
-                yield _rows(columns, rows, mark, single=len(columns) == 1 and bool(text))
+                yield rows_of(columns, rows, mark, single=len(columns) == 1 and bool(text))
             elif term.name == "expand" and term.parts:
-                yield _rows(names, term.parts[0], mark, single=False)
+                yield rows_of(names, term.parts[0], mark, single=False)
         waiting = [*names, *(name for name, _, auto in self.fixtures() if auto)]
         for name in waiting:
             if name not in direct and (fixture := self._fixture(name, None)):
@@ -149,7 +137,7 @@ class Reader(Walker):
                 for node in getattr(fixture.node, "decorator_list", ()):
                     if rows := (term := self.term(node, fixture.scope)).keywords.get("params"):
                         mark = Mark(term, node, fixture.scope)
-                        yield _rows([f"{name}.param"], rows, mark, single=True)
+                        yield rows_of([f"{name}.param"], rows, mark, single=True)
 
     def run(self, marks: Sequence[Mark], rows: Sequence[Row]) -> None:
         for row in rows:
@@ -265,24 +253,6 @@ class _Syntax:
 
     def __hash__(self) -> int:
         return hash(ast.dump(self._node))
-
-
-def _rows(columns: list[str], table: Term, mark: Mark, *, single: bool) -> list[Row]:
-    rows = []
-    generic, limits = terms.any_row(table)
-    for row in [generic] if table.rows is None else table.rows:
-        marks = []
-        if row.kind == "call" and row.name == "param":
-            if given := row.keywords.get("marks"):
-                marks = [mark._replace(term=each) for each in given.rows or [given]]
-            row = row.parts[0] if single and row.parts else terms.collection("tuple", row.parts)
-        cells = [
-            row if single else terms.element(row, terms.literal(index))
-            for index in range(len(columns))
-        ]
-        label = f"{columns[0].removesuffix('.param')}={row.text}" if single else row.text
-        rows.append(Row(label, dict(zip(columns, cells, strict=True)), marks, limits))
-    return rows
 
 
 def _parameters(function: Definition) -> list[str]:
