@@ -13,7 +13,7 @@ from hollow.lab.focus import UNFOCUSED, Focus
 from hollow.lab.manifest import Manifest
 from hollow.lab.node.counting import Counted, version_of
 from hollow.lab.node.events import STALE, translated
-from hollow.lab.node.launch import DESK_VARIABLE
+from hollow.lab.node.launch import DESK_VARIABLE, is_slow_starter
 from hollow.lab.node.resident import Resident
 from hollow.lab.observation import Event
 from hollow.lab.setting import Placed, prepend
@@ -48,6 +48,8 @@ class NodeDesk:
         self._versions: dict[str, str] = {}
         self._events = self._folder / "run/events"
         self._runs = 0
+        self._copy = copy
+        self._changeable = dict.fromkeys(source.path for source in sources)  # between trials
         root = Path(manifest.root)
         self._install(placed.variables)
         self.resident = Resident(placed, self._folder)
@@ -82,25 +84,30 @@ class NodeDesk:
             self._versions[source.path] = version_of(edits)
             self._events.with_name(f"plain{number}").write_bytes(spliced(source.content, edits))
         self._sites = {source.path: _counted(source).sites for source in counted}
+        self._changeable |= dict.fromkeys(trial.overlay)
         plan = self._standing_plan | {
             "events": str(self._events),
             "counted": list(contents),
             "record": trial.record,
-            "stays": trial.way != "command" and bool(trial.command),
+            "stays": self._stays(trial),
+            "whole": trial.tests is None,
+            "warmsUp": trial.serve and trial.tests == (),
+            "likeliest": list(dict.fromkeys(n.partition("::")[0] for n in trial.tests or ())),
+            "changeable": [str(self._copy / path) for path in self._changeable],
             "focus": dict(focus.tests),
             "leftOut": trial.left_out,
             "patience": trial.patience,
             "runawayHits": trial.runaway_hits,
-            "liftCoverageFloor": trial.lift_coverage_floor or bool(counted),
+            "liftCoverageFloor": trial.lift_coverage_floor or bool(counted or focus.tests),
         }
         (self._folder / "plan.json").write_text(json.dumps(plan))
         return contents
 
     def resident_for(self, trial: Trial) -> Resident | None:
         """Starts a trial that is the resident's to run."""
-        return (
-            self.resident.ask(trial.command) if trial.way != "command" and trial.command else None
-        )
+        if trial.serve:
+            self.resident.dismiss()
+        return self.resident.ask(trial.command) if self._stays(trial) else None
 
     def events(self, *, ran_to_its_end: bool) -> list[Event]:
         events = translated(
@@ -115,6 +122,11 @@ class NodeDesk:
             self.resident.dismiss()
             janitor.remove(self._folder / "cache")
         return events
+
+    def _stays(self, trial: Trial) -> bool:
+        if trial.serve:
+            return is_slow_starter(self._placed.command, self._placed.cwd)
+        return trial.way != "command" and bool(trial.command)
 
     def _install(self, variables: dict[str, str]) -> None:
         (self._folder / "bin").mkdir(parents=True)

@@ -22,6 +22,9 @@ from hollow.probe import wire
 LOADED = "$"  # "$<version>:<file>" is the site that follows a file's last statement
 STALE = "stale"  # a compiler's cache has served another trial's version of a file
 FRAMEWORKS = ("node:test", "vitest", "jest", "mocha")
+REFUSED = "refused"  # a resident leaves the trial to a new process
+RELOADABLE = "reloadable"  # Mocha could load all that it ran anew
+SPOILABLE = "spoilable"  # a resident ran code that can leave state behind unseen
 NODE_RAN = "node"
 REJECTED = "rejected"  # a compiler or a linter refused the code
 FAILED_APART = "failed-apart"  # code that may be the project's ran or failed outside any test
@@ -52,6 +55,8 @@ def translated(
             story.hear(*json.loads(line))
     if any(versions.get(file, version) != version for file, version in story.versions):
         return [_event(STALE)]
+    if story.refused:
+        return [_event(REFUSED)]
     broke = story.half_loaded() if sites else story.blamed(watched)
     return [
         *(_event("loaded", file, sites[file]) for file in story.ran if file in sites),
@@ -68,6 +73,7 @@ class Story:
     def __init__(self, placed: Placed) -> None:
         self.ran: dict[str, set[int]] = defaultdict(set)  # the processes that ran each file
         self.versions: set[tuple[str, str]] = set()  # of the files that ran to their end
+        self.refused = False
         self._placed = placed
         self._events: list[Event] = []  # those that need no retelling
         self._scripts: dict[int, str] = {}
@@ -103,6 +109,8 @@ class Story:
                 self._outward.add(name)
             case "outward", (file, None):
                 self._events.append(_event("outward-for-all" if file else kind, time=time))
+            case "refused", _:
+                self.refused = True
             case "stack", (stack,):
                 self._stacks.append(stack)
             case _:

@@ -10,7 +10,7 @@ from hollow.lab.setting import Placed, simple_words
 
 DESK_VARIABLE = "HOLLOW_NODE_DESK"
 MAX_SCRIPT_DEPTH = 8
-SLOW_STARTERS: tuple[str, ...] = ()
+SLOW_STARTERS = ("jest", "vitest")
 
 _VARIABLES = r"(?:\w+=\S* |cross-env |env )*"
 _OPTIONS = r"(?:-\S+ (?:[^-\s]\S* )?)*"
@@ -34,7 +34,7 @@ def is_plain_runner(command: str, cwd: Path) -> bool:
 
 
 def is_slow_starter(command: str, cwd: Path) -> bool:
-    """Whether its runner is worth starting on the other workers while the baseline runs."""
+    """Whether its runner is worth keeping from the baseline, and starting elsewhere meanwhile."""
     return _plain_runner(command, cwd) in SLOW_STARTERS
 
 

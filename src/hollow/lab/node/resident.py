@@ -1,4 +1,4 @@
-"""Our end of a test runner that stays alive between trials, as Jest and Vitest can."""
+"""Our end of a test runner that stays alive between trials, as Jest, Vitest and Mocha can."""
 
 import os
 import signal
@@ -21,7 +21,7 @@ class Resident:
         self._placed = placed
         self._process: Spawned | None = None
 
-    def ask(self, command: str) -> "Resident":
+    def ask(self, command: str | None) -> "Resident":
         """Start a trial, and the runner itself if it is not there."""
         if self._process and self._process.wait(0) is None:
             os.write(self._requests, b"!")
@@ -35,7 +35,9 @@ class Resident:
         assert self._process
         if is_readable(self._replies, min(seconds, POLL_S)):
             return os.read(self._replies, 1)[0]
-        return self._process.wait(0)
+        if (code := self._process.wait(0)) is not None:
+            self._process.wait(0)  # for its last words
+        return code
 
     @property
     def output(self) -> bytes:

@@ -24,6 +24,7 @@ function start(desk) {
   files.guard(outward.note);
   files.redirect();
   outward.install();
+  if (state.plan.stays) require("./leavings.cjs").install();
   require("./counters.cjs").install(outward.prepare);
   if (require("worker_threads").isMainThread) watchProcess(tools.script);
   nodeTest.install(tools.script);

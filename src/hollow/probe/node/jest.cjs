@@ -1,73 +1,41 @@
 // Observe Jest, whichever program starts it.
 "use strict";
 
-const fs = require("fs");
 const { offerTo } = require("./counters.cjs");
-const { around, before, afterLoading } = require("./hooks.cjs");
+const { around, afterLoading } = require("./hooks.cjs");
+const resident = require("./jest_resident.cjs");
 const session = require("./session.cjs");
 const { state, inCopy } = require("./state.cjs");
 
 const RETRIES = Symbol.for("RETRY_TIMES");
 
-const wanted = (tests) => tests.filter(({ path }) => !session.isLeftOut(path));
-
-/** A global set-up must be torn down after each trial, and each project has its own runner. */
-function canStay(global, project) {
-  const hooks = [global, project].some((each) => !each || each.globalSetup || each.globalTeardown);
-  return !hooks && global.projects.length < 2 && /jest-circus/.test(project.testRunner);
-}
-
 function install() {
-  let stays = false;
-  afterLoading(/\/node_modules\/@jest\/core\/build\/index\.js$/, ({ exports }) => {
-    keepCacheWarm();
-    around(exports.SearchSource.prototype, "getTestPaths", async (proceed, given, search) => {
-      const isOurs = session.begin("jest");
+  afterLoading(/\/node_modules\/@jest\/core\/build\/index\.js$/, (module) => {
+    const { SearchSource } = module.exports;
+    around(SearchSource.prototype, "getTestPaths", async (proceed, given, search) => {
+      if (!session.begin("jest")) return proceed(...given);
       const found = await proceed(...given);
-      stays = isOurs && state.plan.stays && canStay(given[0], search._context?.config);
-      return isOurs && !stays ? { ...found, tests: wanted(found.tests) } : found;
+      const focused = found.tests.filter(({ path }) => session.isInFocus(path));
+      resident.consider(focused, given[0], search._context?.config);
+      return { ...found, tests: focused.filter(({ path }) => !session.isLeftOut(path)) };
     });
+    // Its exports cannot be assigned to.
+    const runCLI = { value: module.exports.runCLI, writable: true, enumerable: true };
+    const others = Object.getOwnPropertyDescriptors(module.exports);
+    module.exports = Object.defineProperties({}, { ...others, runCLI });
+    around(module.exports, "runCLI", resident.run);
   });
-  afterLoading(/\/node_modules\/jest-runner\/build\/index\.js$/, ({ exports }) => {
-    around(exports.default.prototype, "runTests", (proceed, given) => {
-      if (!stays) return proceed(...given);
-      const [tests, watcher] = given;
-      return require("./resident.cjs").serve(() => {
-        keepCacheWarm();
-        // Without Jest's own watcher, whose `bail` would end every later trial.
-        return proceed(wanted(tests), new watcher.constructor({}), { serial: true });
-      });
-    });
-  });
-  // ts-jest remembers each file as it first read it, which may have been in an earlier trial.
-  afterLoading(/\/node_modules\/ts-jest\/dist\/.*compiler\/ts-compiler\.js$/, ({ exports }) => {
-    before(exports.TsCompiler.prototype, "getResolvedModules", (_, compiler) => {
-      for (const file of state.plan.watched) {
-        compiler._cachedReadFile?.cache?.delete(`${state.plan.copy}/${file}`);
-      }
-    });
-  });
+  resident.install();
   afterLoading(/\/node_modules\/jest-circus\/(build\/)?runner\.js$/, (module) => {
     if (typeof module.exports === "function") around(module, "exports", runFile);
     else around(module.exports, "default", runFile);
   });
 }
 
-/** Its cache goes by content and lies in the temp folder, which each trial gets afresh. */
-function keepCacheWarm() {
-  const usual = `${require("os").tmpdir()}/jest_${process.getuid().toString(36)}`;
-  if (!usual.startsWith(state.plan.lab) || fs.existsSync(usual)) return;
-  fs.mkdirSync(state.plan.cache, { recursive: true });
-  try {
-    fs.symlinkSync(state.plan.cache, usual);
-  } catch {
-    // Another Jest got there first.
-  }
-}
-
 async function runFile(proceed, given) {
   if (!session.isMember()) return proceed(...given);
-  const [, , environment, , file] = given;
+  const [, , environment, runtime, file] = given;
+  resident.recheck(runtime);
   if (session.hasSeenEnough()) throw new Error("hollow has seen enough");
   offerTo(environment.global); // Jest has copied the main context's globals over ours
   const observe = observer(file, environment.global);
@@ -98,10 +66,13 @@ function observer(file, sandbox) {
   const passedOver = new WeakSet();
   let raw; // by the time that a test is done, Jest has reworded what node:assert threw
   return ({ name, test, error }, circus) => {
+    if (name === "run_start" && state.plan.warmsUp) {
+      Object.assign(circus.rootDescribeBlock, { children: [], hooks: [] });
+    }
     if (name === "test_start") raw = null;
     if (name === "test_fn_failure" || name === "hook_failure") raw ??= error;
     const id = test && idOf(test, file, titlesOf(test));
-    if (name === "test_start" && (session.isLeftOut(id) || session.hasSeenEnough())) {
+    if (name === "test_start" && (!session.isWanted(file, id) || session.hasSeenEnough())) {
       passedOver.add(Object.assign(test, { mode: "skip" }));
     } else if (name === "test_start") {
       session.start(file, id);

@@ -6,9 +6,8 @@ const { around, before, afterLoading } = require("./hooks.cjs");
 const session = require("./session.cjs");
 const { inCopy } = require("./state.cjs");
 
-const idOf = session.namer();
-
 function install() {
+  require("./mocha_resident.cjs").install();
   afterLoading(/\/node_modules\/mocha\/lib\/mocha\.c?js$/, ({ exports: Mocha }) => {
     const isWorker = /\/mocha\/lib\/nodejs\/worker\.c?js$/.test(process.argv[1]);
     const isOurs = () => (isWorker ? session.isMember() : session.begin("mocha"));
@@ -35,12 +34,13 @@ function install() {
 const fileOf = (item) => item.file ?? (item.parent ? fileOf(item.parent) : "");
 
 function observe(runner) {
+  const idOf = session.namer();
   const nameOf = (test) => idOf(test, fileOf(test), test.titlePath());
   // Named before any is dropped. A retry is a clone, which keeps the name of its first try.
   runner.suite.eachTest(nameOf);
   const firstTry = (test) => test.retriedTest?.() ?? test;
   const prune = (suite) => {
-    suite.tests = suite.tests.filter((test) => !session.isLeftOut(nameOf(test)));
+    suite.tests = suite.tests.filter((test) => session.isWanted(fileOf(test), nameOf(test)));
     suite.suites.forEach(prune);
   };
   if (!runner.suite.hasOnly()) prune(runner.suite);

@@ -12,10 +12,12 @@ const isParent = !process.env.NODE_TEST_CONTEXT && process.execArgv.includes("--
 const idOf = session.namer();
 let testsSeen = 0;
 
+const isUnwanted = (file) => session.isLeftOut(file) || !session.isInFocus(file);
+
 function exitIfUnwanted() {
   if (!isFileProcess) return;
   const file = process.argv[1];
-  if (session.isLeftOut(file)) process.exit(0);
+  if (isUnwanted(file)) process.exit(0);
   session.begin("node:test", process.ppid, inCopy(file));
   if (session.hasSeenEnough()) process.exit(1);
 }
@@ -41,7 +43,7 @@ function leadFiles() {
   require("./state.cjs").emit("session", "node:test", process.pid);
   before(require("child_process").ChildProcess.prototype, "spawn", ([options]) => {
     const file = require("path").resolve(options.args.at(-1));
-    if (session.isLeftOut(file)) Object.assign(options, { file: "true", args: ["true"] });
+    if (isUnwanted(file)) Object.assign(options, { file: "true", args: ["true"] });
   });
 }
 
@@ -82,6 +84,7 @@ function atNextTest(use) {
 
 const titlesOf = (test) => (test.parent ? [...titlesOf(test.parent), test.name] : []);
 const isTest = (test) => test.constructor.name === "Test" && Boolean(test.parent);
+const mayHoldTests = ({ fn }) => fn.length > 0 || /\b(test|it)\s*[.(]/.test(fn);
 
 function observe(prototype, script) {
   const running = new Map(); // each test that has started, and whether it is passed over
@@ -90,7 +93,8 @@ function observe(prototype, script) {
   before(prototype, "run", (_, test) => {
     if (!isTest(test)) return;
     testsSeen += 1;
-    const unwanted = session.isLeftOut(nameOf(test)) || session.hasSeenEnough();
+    const isBlurred = !session.isInFocus(fileOf(test), nameOf(test)) && !mayHoldTests(test);
+    const unwanted = isBlurred || session.isLeftOut(nameOf(test)) || session.hasSeenEnough();
     running.set(test, unwanted);
     if (unwanted) Object.assign(test, { fn() {}, skipped: true, expectedAssertions: null });
     else session.start(fileOf(test), nameOf(test));

@@ -1,22 +1,28 @@
-// Keep a runner that gives each test file fresh modules alive between trials, with its compilers.
+// Keep a runner alive between trials, with its compilers, for as long as it is as good as new.
 "use strict";
 
 const { openSync, readSync, writeSync } = require("fs");
-const { hasRunHere } = require("./counters.cjs");
 const session = require("./session.cjs");
 const { state, loadPlan, emit } = require("./state.cjs");
 
-const { exit } = process;
+const MOST_GROWTH = 2 ** 29; // bytes; what earlier trials leak must not count against a mutant
+const { exit, env } = process;
+const { rss } = process.memoryUsage;
+const countsCoverage = Boolean(env.NODE_V8_COVERAGE || env.NYC_CONFIG);
 
-/** Never returns. `round` runs the tests that the plan of the moment names. */
-async function serve(round) {
+/**
+ * Takes over once the runner's own run has ended with `code`. `again` runs the tests that the
+ * plan of the moment names, and gives their code. `tidy` says whether another trial may follow.
+ * Returns only where the runner must end in its own way, for that may yet fail or hang.
+ */
+async function serve(code, { again, tidy }) {
   const { desk, requests, replies } = state.plan;
   const [input, output] = [openSync(requests, "r"), openSync(replies, "w")];
-  for (;;) {
-    await round();
-    const code = Number(session.hasFailed());
-    // Its configuration has imported a watched file, and would keep this trial's version of it.
-    if (hasRunHere()) exit(code);
+  const most = rss() + MOST_GROWTH;
+  for (; ; code = await again()) {
+    const { whole, record } = state.plan;
+    if (record && (code || countsCoverage)) return code;
+    if (rss() > most || !(await tidy())) return whole && !code ? code : exit(code);
     emit("exit", code);
     writeSync(output, Buffer.of(code));
     if (!readSync(input, Buffer.alloc(1))) exit(0);

@@ -34,6 +34,8 @@ function begin(framework, leadingProcess = pid, file = "") {
 
 function beginAgain() {
   [spent, failures] = [0, 0];
+  env[state.plan.owner] = pid;
+  enter(null);
   emit("session", ownFramework, leader);
 }
 
@@ -95,6 +97,23 @@ function hasSeenEnough() {
 }
 
 const isLeftOut = (name) => state.leftOut.has(inCopy(name));
+
+/** Without a `test`, whether any test of the file may be. */
+function isInFocus(file, test) {
+  const { focus } = state.plan;
+  const pattern = focus[inCopy(file)];
+  if (pattern === undefined) return !Object.keys(focus).length;
+  return test === undefined || new RegExp(pattern).test(test);
+}
+
+const isWanted = (file, test) => !isLeftOut(test) && isInFocus(file, test);
+
+/** The test files of a narrow trial, for a runner that keeps its files apart. */
+function likeliestFirst(items, pathOf) {
+  const rank = (item) => state.plan.likeliest.indexOf(inCopy(pathOf(item)));
+  return items.filter((item) => !isLeftOut(pathOf(item))).sort((a, b) => rank(a) - rank(b));
+}
+
 const hasFailed = () => failures > 0;
 
 module.exports = {
@@ -109,4 +128,7 @@ module.exports = {
   hasSeenEnough,
   hasFailed,
   isLeftOut,
+  isInFocus,
+  isWanted,
+  likeliestFirst,
 };

@@ -2,6 +2,7 @@
 "use strict";
 
 const { isMainThread } = require("worker_threads");
+const { hasRunHere } = require("./counters.cjs");
 const { around } = require("./hooks.cjs");
 const session = require("./session.cjs");
 const { state, now, inCopy } = require("./state.cjs");
@@ -57,6 +58,17 @@ function locator() {
   };
 }
 
+const pathOf = (spec) => spec.moduleId ?? spec[1];
+
+/** Vitest takes one pattern for all files, and matches it with a test's titles alone. */
+function narrowToFocus(vitest) {
+  const patterns = Object.values(state.plan.focus);
+  if (patterns.length) vitest.config.passWithNoTests = true;
+  if (!patterns.length || patterns.includes("") || vitest.config.testNamePattern) return;
+  const pattern = patterns.join("|").replace(/(^|\|)::/g, "$1").replaceAll("\\ >\\ ", " (> )?");
+  vitest.setGlobalTestNamePattern?.(new RegExp(pattern));
+}
+
 class Reporter {
   #told = new WeakSet();
 
@@ -71,24 +83,54 @@ class Reporter {
       (project.vite ?? project.server).config.server.fs.allow.push(...state.plan.shared);
     }
     Object.assign(process.env, TMPDIR && { TMPDIR });
+    narrowToFocus(vitest);
     around(vitest, "runFiles", (proceed, [specs, ...rest]) => {
-      const wanted = (spec) => !session.isLeftOut(spec.moduleId ?? spec[1]);
-      const run = () => proceed(specs.filter(wanted), ...rest);
+      const focused = specs.filter((spec) => session.isInFocus(pathOf(spec)));
+      const chosen = () => (state.plan.warmsUp ? [] : session.likeliestFirst(focused, pathOf));
+      const run = () => proceed(chosen(), ...rest);
       // A global set-up must be torn down after each trial.
       const hasSetUp = [vitest, ...vitest.projects].some((one) => one.config.globalSetup?.length);
-      if (!state.plan.stays || hasSetUp || !vitest.invalidateFile) return run();
-      return require("./resident.cjs").serve(() => run().then(() => this.#forget()));
+      if (state.plan.stays && !hasSetUp && vitest.invalidateFile) return this.#serve(run);
+      return state.plan.warmsUp ? process.exit(0) : run();
     });
   }
 
-  /** The next trial gets new workers, and the watched files compiled anew. */
+  async #serve(run) {
+    const { sequence } = this.vitest.config;
+    const Usual = sequence.sequencer;
+    sequence.sequencer = class extends Usual {
+      sort(specs) {
+        return state.plan.whole ? super.sort(specs) : specs;
+      }
+    };
+    let result;
+    const round = async () => {
+      process.exitCode = undefined;
+      result = await run();
+      return Number(session.hasFailed() || Boolean(state.plan.whole && process.exitCode));
+    };
+    // Its configuration has imported a watched file, and would keep this trial's version of it.
+    const tidy = async () => !hasRunHere() && (await this.#forget());
+    const again = () => {
+      this.#refresh();
+      return round();
+    };
+    await require("./resident.cjs").serve(await round(), { again, tidy });
+    return result;
+  }
+
+  /** The next trial gets new workers. */
   async #forget() {
     const { vitest } = this;
     await vitest.pool?.close?.();
     vitest.pool = undefined;
-    vitest.state.filesMap.clear();
-    for (const file of state.plan.watched) vitest.invalidateFile(`${state.plan.copy}/${file}`);
+    return true;
+  }
+
+  #refresh() {
+    this.vitest.state.filesMap.clear();
     this.stopped = false;
+    for (const file of state.plan.changeable) this.vitest.invalidateFile(file);
   }
 
   onTaskUpdate(packs) {

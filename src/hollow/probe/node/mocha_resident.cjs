@@ -1,0 +1,142 @@
+// Run Mocha again in the same process. Only Mocha itself and the compilers stay loaded.
+"use strict";
+
+const { readFileSync } = require("fs");
+const Module = require("module");
+const { fileURLToPath } = require("url");
+const { isModuleNamespaceObject } = require("util").types;
+const { hasRunHere } = require("./counters.cjs");
+const { around, before, afterLoading } = require("./hooks.cjs");
+const leavings = require("./leavings.cjs");
+const { state, emit, isInSession } = require("./state.cjs");
+
+const COMPILER =
+  /^(ts-node|tsx|sucrase|coffeescript|esbuild-register|@(babel|swc|swc-node)\/register)(\/|$)/;
+const OF_MOCHA = /\/node_modules\/mocha\//;
+// In a comment, `import(` names a type.
+const IMPORTS = /^(?![ \t]*(\/?\*|\/\/)).*(?<![\w$.{])import\s*\(/m;
+const { cache } = require;
+
+let kept; // the modules that stay
+let isReloadable = true; // Node never forgets an ES module or an addon
+let isFirstRound = true;
+
+function install() {
+  if (isInSession() || !(state.plan.stays || state.plan.record)) return;
+  let isHooked = false;
+  afterLoading(/\/node_modules\/mocha\/lib\/nodejs\/esm-utils\.c?js$/, (module) => {
+    isHooked = Boolean(module.exports.doImport);
+    around(module.exports, "doImport", (proceed, [name]) => importAnew(module, name, proceed));
+  });
+  afterLoading(/\/node_modules\/mocha\/lib\/cli\/run-helpers\.c?js$/, (module) => {
+    if (isHooked && module.exports.handleRequires) takeOver(module);
+  });
+}
+
+/** What was imported as CommonJS can be required the next time. */
+async function importAnew(module, name, proceed) {
+  const request = name.href ? fileURLToPath(name) : name;
+  if (!isFirstRound) return { default: module.require(request) };
+  const imported = await proceed(name);
+  try {
+    if (kept) isReloadable &&= cache[Module._resolveFilename(request, module)].loaded;
+  } catch {
+    isReloadable = false;
+  }
+  return imported;
+}
+
+function takeOver(module) {
+  const { handleRequires, runMocha } = module.exports;
+  const Mocha = module.require("../..");
+  let required; // by `--require`, after the compilers
+  around(module.exports, "handleRequires", async (_, [names = [], ...rest]) => {
+    const first = [...names, ""].findIndex((name) => !COMPILER.test(name));
+    await handleRequires(names.slice(0, first), ...rest);
+    keepWhatIsLoaded(Mocha);
+    return handleRequires((required = names.slice(first)), ...rest);
+  });
+  const runAgain = async (options, done) => {
+    forgetModules();
+    const fresh = { ...options, ...(await handleRequires(required)), reporter: class {} };
+    const mocha = new Mocha(fresh);
+    around(mocha, "run", (proceed) => proceed(done));
+    await runMocha(mocha, fresh);
+  };
+  before(module.exports, "runMocha", ([mocha, options]) => {
+    if (options.parallel || options.watch || !kept) return;
+    const again = () =>
+      new Promise((done, fail) => runAgain(options, done).catch(fail)).then(codeOf, giveUp);
+    around(mocha, "run", (proceed, [finish]) =>
+      proceed((failures) => {
+        if (canReload()) emit("reloadable");
+        if (!state.plan.stays) return finish(failures);
+        require("./resident.cjs").serve(codeOf(failures), { again, tidy });
+      }),
+    );
+  });
+}
+
+const codeOf = (failures) => Number(failures > 0);
+
+/** A type error is the mutant's. Any other failure to load is left for a new process to judge. */
+function giveUp(error) {
+  emit(error?.name === "TSError" ? "rejected" : "refused");
+  return 1;
+}
+
+function keepWhatIsLoaded(Mocha) {
+  isReloadable &&= !hasRunHere();
+  kept = new WeakSet(Object.values(cache));
+  before(Module.prototype, "_compile", ([code], module) => {
+    if (code.includes("import") && !stays(module)) isReloadable &&= !IMPORTS.test(code);
+  });
+  if (state.plan.stays) leavings.remember(Mocha);
+}
+
+/** A compiler loads its plugins when it first needs them. */
+function stays(module) {
+  const { filename, parent } = module;
+  if (kept.has(module) || OF_MOCHA.test(filename)) return true;
+  const isPackage = filename?.includes("/node_modules/");
+  return Boolean(isPackage && parent && !OF_MOCHA.test(parent.filename) && stays(parent));
+}
+
+const passing = () => Object.entries(cache).filter(([, module]) => !stays(module));
+
+function canReload() {
+  const lasts = ([file, { exports }]) => file.endsWith(".node") || isModuleNamespaceObject(exports);
+  return (isReloadable &&= !passing().some(lasts));
+}
+
+async function tidy() {
+  leavings.stopTimers();
+  return canReload() && (await leavings.comesToRest()) && leavings.undo();
+}
+
+function forgetModules() {
+  isFirstRound = false;
+  for (const [file, module] of passing()) {
+    delete cache[file];
+    if (module.parent?.children) module.parent.children = [];
+  }
+  const compiler = process[Symbol.for("ts-node.register.instance")];
+  if (compiler) refresh(compiler);
+}
+
+const compiled = new Map();
+
+/** ts-node would check a file against the types that its imports had in an earlier trial. */
+function refresh(compiler) {
+  for (const file of state.plan.changeable.filter((name) => /\.[cm]?tsx?$/.test(name))) {
+    try {
+      const [was, now] = [compiled.get(file), readFileSync(file, "utf8")];
+      compiled.set(file, now);
+      if (now !== was) compiler.compile(now, file);
+    } catch {
+      // It will object again if a test loads the file.
+    }
+  }
+}
+
+module.exports = { install };

@@ -1,0 +1,121 @@
+"""A runner that stays alive between trials gives the answers of a new process."""
+
+import json
+
+import pytest
+from javascript.projects import install, manifest, mutate, project, verdicts
+
+pytestmark = pytest.mark.tools
+
+# The first and third are noticed. What their failures leave must not kill the one that follows.
+SOURCE = "".join(f"exports.f{n} = (a, b) => a + b;\n" for n in range(4))
+FATES = {(1, "killed assertion"), (2, "survived"), (3, "killed assertion"), (4, "survived")}
+CHECK_SOME = "calc.f1(2, 3); calc.f3(2, 3); assert.equal(calc.f0(2, 3) * calc.f2(2, 3), 25);"
+
+# Each reads some shared state, and sets it to `value`.
+STATES = {
+    "global": ("globalThis.mark", "globalThis.mark = value"),
+    "prototype": ("[].mark", "Array.prototype.mark = value"),
+    "builtin": ('require("fs").promises.mark', 'require("fs").promises.mark = value'),
+    "variable": ("process.env.MARK", 'process.env.MARK = value ? "1" : ""'),
+    "package": ('require("ms").mark', 'require("ms").mark = value'),
+    "setter": (
+        'require("events").defaultMaxListeners === 99',
+        'require("events").defaultMaxListeners = value ? 99 : 10',
+    ),
+    "listener": (
+        'process.listenerCount("mark")',
+        'value ? process.on("mark", String) : process.off("mark", String)',
+    ),
+    "hidden": (
+        'require("dns").getDefaultResultOrder() === "ipv4first"',
+        'require("dns").setDefaultResultOrder(value ? "ipv4first" : "verbatim")',
+    ),
+}
+
+
+def judged(repo):
+    return verdicts(mutate(repo, "--jobs", "1"))
+
+
+@pytest.mark.parametrize(
+    ("runner", "state"),
+    [*(("mocha", state) for state in STATES), ("jest", "builtin"), ("jest", "hidden")],
+)
+def test_what_a_failed_test_leaves_kills_no_later_mutant(repo, runner, state):
+    read, write = STATES[state]
+    test = f"""const set = (value) => {{ {write}; }};
+        it("adds", () => {{ assert(!({read})); set(true); {CHECK_SOME} set(false); }});"""
+
+    assert judged(project(repo, runner, SOURCE, test)) == FATES
+
+
+@pytest.mark.parametrize("runner", ["mocha", "jest", "vitest"])
+def test_a_runner_is_started_once_for_many_trials(repo, runner, tmp_path):
+    process = "ppid" if runner == "vitest" else "pid"
+    note = f'require("fs").appendFileSync("{tmp_path}/seen", process.{process} + " ");'
+    project(repo, runner, SOURCE, f'it("adds", () => {{ {CHECK_SOME} }});\n{note}')
+
+    assert judged(repo) == FATES
+    processes = (tmp_path / "seen").read_text().split()
+    assert max(map(processes.count, processes)) >= 2
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"test/a.mjs": 'import calc from "../calc.js";\nimport assert from "assert";\nBODY'},
+        {
+            "test/a.js": 'const assert = require("assert");\nlet calc;\n'
+            'before(async () => { calc = (await import("../calc.js")).default; });\nBODY'
+        },
+        {
+            ".mocharc.js": 'globalThis.calc = require("./calc.js");',
+            "test/a.js": 'const assert = require("assert");\nBODY',
+        },
+        {
+            ".mocharc.json": '{"require": "./setup.js"}',
+            "setup.js": 'const calc = require("./calc.js");\n'
+            "exports.mochaHooks = { beforeAll() { globalThis.calc = calc; } };",
+            "test/a.js": 'const assert = require("assert");\nBODY',
+        },
+    ],
+    ids=["module", "import-call", "configuration", "root-hook"],
+)
+def test_mocha_never_runs_an_earlier_trials_code(repo, files):
+    body = f'it("adds", () => {{ {CHECK_SOME} }});'
+    base = {name: text.replace("BODY", body) for name, text in files.items()}
+
+    assert judged(project(repo, "mocha", SOURCE, {}, base=base)) == FATES
+
+
+@pytest.mark.parametrize("runner", ["mocha", "jest"])
+def test_a_timer_that_is_left_running_still_hangs_the_command(repo, runner):
+    source = "exports.stop = (timer) => {\n  clearInterval([timer][1 - 1]);\n};\n"
+    test = 'it("stops", () => { calc.stop(setInterval(() => {}, 1e6)); });'
+
+    report = mutate(project(repo, runner, source, test), "--timeout-ms", "3000")
+
+    assert verdicts(report) == {(2, "killed timeout")}
+
+
+def test_ts_jest_checks_each_mutant_against_the_files_that_import_it(repo):
+    source = (
+        "export const isOn = true;\n"
+        "export const double = (count: number) => count + count;\n"
+        "export const isOff = false;\n"
+    )
+    test = """declare const it: any;
+        import { double, isOff, isOn } from "./calc";
+        const known: [true, false] = [isOn, isOff];
+        it("doubles", () => { double(2); });"""
+    options = {"strict": True, "skipLibCheck": True, "types": [], "lib": ["es5"]}
+    base = {
+        "package.json": manifest("jest", jest={"preset": "ts-jest"}),
+        "tsconfig.json": json.dumps({"compilerOptions": options}),
+    }
+    install(repo.start(base, {"calc.ts": source, "calc.test.ts": test}))
+
+    report = mutate(repo, "--jobs", "1", operators="arithmetic-swap,bool-flip")
+
+    assert verdicts(report) == {(1, "invalid checker"), (2, "survived"), (3, "invalid checker")}
