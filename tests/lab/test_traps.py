@@ -156,6 +156,29 @@ TRAPS = {
                 CHECK(fee(7, 3) == 21)
         """
     ),
+    "source compiled anew at import": with_tests(
+        """
+        import inspect
+        from bank import fees
+        exec(inspect.getsource(fees.fee))
+
+        def test_fee():
+            CHECK(fee(7, 3) == 21)
+        """
+    ),
+    "file written at import": with_tests(
+        """
+        from pathlib import Path
+        from bank.fees import fee
+        Path("made").write_text("21")
+
+        def test_reads():
+            assert Path("made").read_text() == "21"
+
+        def test_fee():
+            CHECK(fee(7, 3) == 21)
+        """
+    ),
     "method that loses its only super()": with_tests(
         """
         from bank.fees import Card

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from hollow.errors import HollowError, some_of
 from hollow.lab.crew import Crew
 from hollow.lab.observation import Observation
+from hollow.lab.relay import Relay
 from hollow.lab.trial import Trial
 from hollow.languages.marks import NEUTRAL_TEXT, neutral_edit
 from hollow.model import SourceFile
@@ -23,16 +24,20 @@ class Baseline(Struct):
     instrumented: bool = True
     steady: bool = True  # it passed at the first try
     rebuilt: set[str] = set()  # files that ran from a package built out of the copy
+    lent: set[str] = set()  # tests that other workers ran in its place
 
 
-def establish(crew: Crew, *, serve: bool, with_all_files: Callable[[], Crew]) -> Baseline:
+def establish(
+    crew: Crew, relay: Relay, *, serve: bool, with_all_files: Callable[[], Crew]
+) -> Baseline:
     """The first try carries a neutral edit, counters and fork servers. If it is red, find out which
     of our own additions is to blame before blaming the tests."""
     sources = crew.project.sources.values()
     full = Trial(edits=tuple(map(neutral_edit, sources)), record=True, serve=serve)
     first = crew.run(crew.worker(0), full)
+    lent = relay.complete(first)
     if first.passed:
-        return _checked(Baseline(first), crew)
+        return _checked(Baseline(first, lent=lent), crew)
     crew = with_all_files()
 
     def attempt(trial: Trial) -> Observation:

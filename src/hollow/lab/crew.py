@@ -6,7 +6,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from hollow.lab.observation import Observation
@@ -17,6 +17,7 @@ from hollow.lab.worker import Project, Worker
 Task = Callable[[Worker], None]
 
 CHEAP_COPY_S = 0.3
+RESERVES = 6  # workers that stand in for those whose trial only waits
 
 
 class Crew:
@@ -33,6 +34,7 @@ class Crew:
         self._tickets = itertools.count()
         self._busy = 0  # tasks in hand
         self._running = 0  # trials under way
+        self._sleepers: set[Worker] = set()  # their trials are not counted as under way
         self._starts = 0
         self._owner: int | None = None  # the thread that has, or is waiting to have, the machine
 
@@ -62,7 +64,7 @@ class Crew:
                 raise Cancelled
             self._running += 1
             self._starts += 1
-            company, starts = self._running > 1, self._starts
+            company, starts = self._running > 1 or bool(self._sleepers), self._starts
         try:
             seen = worker.run(trial)
             seen.overlapped = company or starts != self._starts
@@ -73,7 +75,7 @@ class Crew:
                 self._changed.notify_all()
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
+    def alone(self, *, but_for_sleepers: bool = False) -> Iterator[None]:
         me = threading.get_ident()
         if self._owner == me:
             yield
@@ -81,7 +83,9 @@ class Crew:
         with self._changed:
             self._changed.wait_for(lambda: self._owner is None)
             self._owner = me
-            self._changed.wait_for(lambda: self._running == 0)
+            self._changed.wait_for(
+                lambda: self._running == 0 and (but_for_sleepers or not self._sleepers)
+            )
         try:
             yield
         finally:
@@ -95,6 +99,34 @@ class Crew:
             pair = [self._workers.get(number) or self.worker(number) for number in (0, 1)]
             return list(pool.map(lambda worker: worker.run(trial), pair))
 
+    def leave_asleep(self, worker: Worker, trial: Trial) -> Future[Observation]:
+        """Start a trial that will only wait. Meanwhile another worker takes its place."""
+
+        def run() -> Observation:
+            try:
+                return worker.run(trial)
+            finally:
+                with self._changed:
+                    self._sleepers.remove(worker)
+                    self._changed.notify_all()
+
+        with self._changed:
+            self._sleepers.add(worker)
+            self._changed.notify_all()
+        thread = ThreadPoolExecutor(1)
+        sleeping = thread.submit(run)
+        thread.shutdown(wait=False)
+        return sleeping
+
+    @property
+    def has_sleepers(self) -> bool:
+        return bool(self._sleepers)
+
+    def awake_besides(self, worker: Worker) -> Worker:
+        """A worker to borrow while running alone."""
+        others = (self._workers.get(number) or self.worker(number) for number in itertools.count())
+        return next(other for other in others if other not in {worker, *self._sleepers})
+
     def submit(self, task: Task, priority: int = 0) -> None:
         """The lowest priority goes first, then the earliest."""
         with self._changed:
@@ -103,9 +135,10 @@ class Crew:
 
     def drain(self) -> None:
         """Work until the queue is empty, counting what tasks add to it."""
-        with ThreadPoolExecutor(self.jobs) as pool:
+        numbers = range(self.jobs + RESERVES)
+        with ThreadPoolExecutor(len(numbers)) as pool:
             try:
-                for shift in [pool.submit(self._work, number) for number in range(self.jobs)]:
+                for shift in [pool.submit(self._work, number) for number in numbers]:
                     shift.result()
             except BaseException:
                 self.project.cancel.set()
@@ -144,10 +177,12 @@ class Crew:
 
     def _take(self, number: int) -> Task | None:
         def is_needed() -> bool:
+            if not self._queue or self._busy - len(self._sleepers) >= self.jobs:
+                return False
+            if number >= self.jobs + len(self._sleepers):
+                return False
             # A new copy is made only for work that the existing ones leave waiting.
-            return bool(self._queue) and (
-                number in self._workers or self._busy >= min(number, len(self._workers))
-            )
+            return number in self._workers or self._busy >= min(number, len(self._workers))
 
         with self._changed:
             self._changed.wait_for(lambda: self._is_over() or is_needed())

@@ -75,7 +75,8 @@ class Suspect(Struct, frozen=True, eq=False):
         reached = reached_by(self.mutant, seen, or_used=self.reach.kind != "nothing") - failed
         if self.reach.kind == "nothing":
             return not reached
-        return reached >= self.screened.reached - failed
+        expected = self.screened.reached - failed
+        return reached >= expected - self.screened.unsure and bool(reached or not expected)
 
 
 def suspect_of(mutant: Mutant, reach: Reach, screened: Unnoticed, content: bytes) -> Suspect:

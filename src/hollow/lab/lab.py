@@ -22,8 +22,10 @@ from hollow.lab.node.launch import is_slow_starter
 from hollow.lab.node.rig import NodeRig
 from hollow.lab.reach import Coverage, Hints
 from hollow.lab.rehearsal import Rehearsal
-from hollow.lab.rig import SERVE, Rig
+from hollow.lab.relay import Relay
+from hollow.lab.rig import Rig
 from hollow.lab.setting import Setting, is_plain_pytest
+from hollow.lab.trial import SERVE
 from hollow.lab.worker import Project
 from hollow.lab.workspace import Workspace
 from hollow.model import Mutant, SourceFile
@@ -51,6 +53,7 @@ class Lab:
         self._cancel = Event()
         self._baseline: Future[Baseline] | None = None
         self._rehearsal: Rehearsal | None = None
+        self._relay: Relay | None = None
         self._crews: list[Crew] = []
         repository = change.repository
         self._setting = Setting(command, cwd, repository.root, repository.local_variables)
@@ -94,25 +97,31 @@ class Lab:
     def start_baseline(self) -> None:
         """Returns once the tests are running, so that other work can overlap them."""
         started = self.crew.project.spawned
+        self._relay = Relay(self.crew)
         self._baseline = self._background.submit(
             establish,
             self.crew,
+            self._relay,
             serve=self._settings.runner == "auto",
             with_all_files=self._with_all_files,
         )
         self._baseline.add_done_callback(lambda _: started.set())
         started.wait()
 
-    def warm_up(self, mutants: int) -> None:
-        """Ready the other workers while the baseline runs."""
-        crew = self.crew
+    def warm_up(self, mutants: int, *, assist: bool = False) -> None:
+        """Ready the other workers while the baseline runs. If they `assist` it, the caller must
+        see to `Rig.prove_green`."""
+        crew, relay = self.crew, self._relay
+        assist &= self._is_fast_pytest and not any(map(is_javascript, self._sources))
 
         def ready(number: int) -> None:
             costly = crew.hiring_s > CHEAP_COPY_S
             if costly and self._baseline and wait([self._baseline], crew.hiring_s).done:
                 return
             with crew.reserved(number) as worker:
-                if self._is_fast_pytest or self._has_slow_node_runner:
+                if assist and relay and not self._focus.tests:
+                    relay.assist(worker)
+                elif self._is_fast_pytest or self._has_slow_node_runner:
                     crew.run(worker, SERVE)
 
         for number in range(1, min(self.jobs, mutants)):

@@ -135,7 +135,7 @@ def _note(seen: Observation, kind: str, pid: int, details: tuple[Any, ...]) -> N
                 seen.session_command = seen.commands.get(pid, "")
         case "collecting", (file, seconds):
             seen.collection_seconds[file] = seconds
-        case "failure", _:
+        case "failure", _ if "tight-loop" not in seen.flags:  # after that, it is our own doing
             seen.failures.append(Failure(*details))
         case "uncaught", _:
             seen.uncaught.append(Failure(None, *details))

@@ -19,6 +19,7 @@ from hollow.probe import wire
 TICK_S = 0.05
 MEMORY_CHECK_S = 0.2
 GRACE_S = 0.3
+IDLE_SHARE = 0.2  # of one core
 OUTPUT_TAIL = 2**16
 
 Ending = Literal["exited", "timeout", "memory"]
@@ -36,6 +37,7 @@ class Limits(NamedTuple):
     seconds: float = float("inf")
     if_runaway: float = float("inf")  # instead, once a loop looks endless; most of it is the loop's
     memory: float = float("inf")
+    if_idle: float = float("inf")  # instead, while it only waits
 
 
 class Exit(NamedTuple):
@@ -44,6 +46,7 @@ class Exit(NamedTuple):
     seconds: float
     peak_memory: int
     runaway: bool = False  # it was stopped in a loop that looked endless
+    idle: bool = False  # it was stopped while it only waited
 
 
 class Running(Protocol):
@@ -144,7 +147,7 @@ def supervise(
 ) -> Exit:
     """A process that `stays` is left alive if it answers within its limits."""
     started = last_check = last_calm = time.monotonic()
-    runaway, peak = False, 0
+    runaway, idle, peak, worked_s = False, False, 0, 0.0
     ending: Ending = "exited"
     code = None
     try:
@@ -153,18 +156,20 @@ def supervise(
             if cancel.is_set():
                 raise Cancelled
             if now - last_check >= MEMORY_CHECK_S:
-                last_check, peak = now, max(peak, _memory_of(running.pid))
+                memory, cpu_s = _usage_of(running.pid)
+                idle = 0 <= cpu_s - worked_s < IDLE_SHARE * (now - last_check)
+                last_check, peak, worked_s = now, max(peak, memory), cpu_s
             if not (runaway := ran_away()):
                 last_calm = now
             looping_s = max(limits.if_runaway - (last_calm - started), limits.if_runaway * 0.6)
             deadline = min(started + limits.seconds, last_calm + looping_s)
-            if peak > limits.memory or now > deadline:
+            if peak > limits.memory or now > deadline or (idle and now > started + limits.if_idle):
                 ending = "memory" if peak > limits.memory else "timeout"
         seconds = time.monotonic() - started
         if code is not None:
             return Exit("exited", code, seconds, peak)
         _stop(running, gently=ending == "timeout")
-        return Exit(ending, 1, seconds, peak, runaway)
+        return Exit(ending, 1, seconds, peak, runaway, idle)
     finally:
         if code is None or not stays:
             signal_group(running.pid, signal.SIGKILL)
@@ -184,13 +189,15 @@ def signal_group(group: int, number: int) -> None:
         os.killpg(group, number)
 
 
-def _memory_of(pid: int) -> int:
-    total = 0
+def _usage_of(pid: int) -> tuple[int, float]:
+    """The memory and the processor seconds of a process and all its children."""
+    memory, cpu_s = 0, 0.0
     with suppress(psutil.Error):
         leader = psutil.Process(pid)
         for process in (leader, *leader.children(recursive=True)):
-            total += process.memory_info().rss
-    return total
+            memory += process.memory_info().rss
+            cpu_s += sum(process.cpu_times()[:4])
+    return memory, cpu_s
 
 
 def _is_alive(pid: int) -> bool:

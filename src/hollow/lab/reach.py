@@ -18,8 +18,10 @@ from hollow.probe import wire
 
 SLOW_TEST_S = 0.1
 FAVOURITES = 12
+FEW_TESTS = 8
 ROWS_FIRST = 3  # of a parametrised test, before other tests get their turn
 STATEMENTS = wire.IN_FUNCTION + wire.AT_IMPORT
+LOOP_HEADER = re.compile(rb"(while|do)\b|for ?\(")
 LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")  # Python ends a line there; git does not
 
 _parse_site = cache(wire.parse_site)
@@ -38,6 +40,11 @@ class Reach(NamedTuple):
     kind: Literal["nothing", "tests", "shared", "early", "unknown"]
     tests: list[str]
     in_function: bool = True
+
+    @property
+    def can_be_swapped(self) -> bool:
+        """Whether it is soon enough to apply the edit just before the first test."""
+        return self.kind in ("nothing", "tests", "shared")
 
     def is_stranger(self, test: str | None) -> bool:
         """A test that never runs the statement may be failing for reasons of its own."""
@@ -68,6 +75,7 @@ def reached_by(mutant: Mutant, seen: Observation, *, or_used: bool = True) -> se
 class Coverage:
     def __init__(self, baseline: Baseline, sources: Mapping[str, SourceFile], hints: Hints) -> None:
         self._seen = seen = baseline.seen
+        self._sources = sources
         self._hints = hints
         self._order = {name: index for index, name in enumerate([*seen.test_files, *seen.tests])}
         self._tests: dict[str, list[str]] = defaultdict(list)
@@ -102,6 +110,9 @@ class Coverage:
             return Reach("shared", tests, not at_import)
         return Reach("tests" if tests else "nothing", tests)
 
+    def may_loop(self, mutant: Mutant) -> bool:
+        return bool(LOOP_HEADER.match(self._sources[mutant.file].content, mutant.statement))
+
     def likely_killers(self, mutant: Mutant, reach: Reach) -> list[str]:
         tests = reach.tests
         if reach.kind != "tests":
@@ -113,6 +124,9 @@ class Coverage:
                 self.ranked(mutant, [*tests, killer]), self.ranked(mutant, namesakes)
             )
             return list(dict.fromkeys(name for pair in turns for name in pair if name))
+        if reach.kind == "tests" and len(tests) <= FEW_TESTS:
+            # Perhaps it fills a cache, and then only the first to reach it can repeat a kill.
+            return sorted(filter(self._traits.get, tests), key=lambda name: self._traits[name].slow)
         return self.ranked(mutant, [*tests, self._hints.killers.get(mutant.id, "")])
 
     def ranked(self, mutant: Mutant, tests: Iterable[str]) -> list[str]:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from threading import Lock
 
 import psutil
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from hollow.lab.crew import Crew
 from hollow.lab.observation import Observation
 from hollow.lab.process import Limits
 from hollow.lab.setting import is_plain_pytest
-from hollow.lab.trial import Trial, Way
+from hollow.lab.trial import MEMORY_HEADROOM, SERVE, Trial, Way
 from hollow.lab.worker import Worker
 from hollow.model import Edit
 
@@ -20,18 +21,23 @@ LEAST_LIMIT_S = 5  # a mutant that adds a few seconds is slower, not dead
 SLOWDOWN = 4
 RUNAWAY_FACTOR = 10
 MIN_RUNAWAY_HITS = 100_000
-MEMORY_HEADROOM = 2 * 2**30
 PATIENCE = 16
 STRIKES = 3  # failed twins after which a short cut is given up
 CHECKERS = re.compile(r"\b(mypy|pyright|pyrefly|ty check|ruff|flake8|pylint|black)\b")
 # A suite this small runs whole and in its own order, so that no trial can depend on order.
 TINY_SUITE_TESTS = 60
 TINY_SUITE_S = 0.25
-SERVE = Trial(tests=(), serve=True)
+# What a fork made after collection would miss of a whole run, or clean up for later ones.
+BEFORE_THE_TESTS = {"source-read", "outward", "outward-for-all", "own-loop"}
+
+
+class RedInOrder(Exception):
+    """The tests passed in parts, but not in one run. A whole baseline must find out why."""
 
 
 class Rig:
     keeps_order = False  # whether a narrow trial runs its tests in the suite's own order
+    seconds_a_file = 0.07  # what a narrow trial pays for each test file
 
     def __init__(
         self, crew: Crew, baseline: Baseline, *, timeout_s: float, short_cuts: bool, patient: bool
@@ -56,6 +62,9 @@ class Rig:
         share = psutil.virtual_memory().total // (crew.jobs + 1)
         self._memory = 2 * seen.exit.peak_memory + min(MEMORY_HEADROOM, share)
         self._patience = 0 if seen.failures else 10**9 if patient else PATIENCE
+        self.is_green = not baseline.lent
+        self.skips_collection = not seen.flags & BEFORE_THE_TESTS
+        self._proving = Lock()
         self._twins: Counter[tuple[Way, bool]] = Counter()
         self._offers: Counter[tuple[Worker, Way]] = Counter()
 
@@ -110,14 +119,32 @@ class Rig:
             )
         return worker.serves(wanted)
 
-    def quickest_whole(self, worker: Worker, edits: Iterable[Edit]) -> Trial:
-        """A cold fork that runs everything to its end is the whole command, less its start-up."""
-        same = self.is_one_process and not self.seen.parallel and self.way(worker, "cold")
-        return replace(self.whole(edits), way="cold" if same else "command")
+    def quickest_wholes(
+        self, worker: Worker, edits: Sequence[Edit], *, after_collection: bool
+    ) -> Iterator[Trial]:
+        """A fork that runs every test is the whole command, less its start-up. Each of these is
+        for when the one before it refuses the edits."""
+        ways: list[Way] = []
+        if self.is_one_process and not self.seen.parallel:
+            ways = ["warm", "cold"] if after_collection and self.skips_collection else ["cold"]
+        whole = self.whole(edits)
+        yield from (replace(whole, way=way) for way in ways if self.way(worker, way))
+        yield whole
+
+    def prove_green(self, worker: Worker) -> None:
+        """A baseline that was shared out has not shown that the tests pass in their order."""
+        with self._proving:
+            if not (self.is_green or self.run(worker, self.whole([])).passed):
+                raise RedInOrder
+            self.is_green = True
+
+    def most_hits(self, tests: Iterable[str]) -> int:
+        hits = (self.seen.tests[name].most_hits for name in tests)
+        return max([self.seen.most_loose_hits, *hits])
 
     def run(self, worker: Worker, trial: Trial) -> Observation:
         seen = self.crew.run(worker, trial)
-        if "tight-loop" in seen.flags:
+        if "tight-loop" in seen.flags and not trial.hasty:
             limits = trial.limits._replace(seconds=min(trial.limits[:2]))
             seen = self.crew.run(worker, replace(trial, instrument=False, limits=limits))
             seen.exit = seen.exit._replace(runaway=True)
@@ -149,14 +176,13 @@ class Rig:
     def _trial(self, edits: Iterable[Edit], tests: Sequence[str], expected_s: float) -> Trial:
         # As much slack as the whole command has, so that all ways agree on what is merely slow.
         limit_s = self._limit_s - self.seen.exit.seconds + expected_s
-        runs = [self.seen.tests[name] for name in tests]
-        most_hits = max([self.seen.most_loose_hits, *(run.most_hits for run in runs)])
         return Trial(
             edits=tuple(edits),
             limits=Limits(limit_s, LEAST_LIMIT_S + 2 * expected_s, self._memory),
+            expected_s=expected_s,
             terse=True,
             patience=self._patience,
-            runaway_hits=max(MIN_RUNAWAY_HITS, RUNAWAY_FACTOR * most_hits),
+            runaway_hits=max(MIN_RUNAWAY_HITS, RUNAWAY_FACTOR * self.most_hits(tests)),
             instrument=self.baseline.instrumented,
             lift_coverage_floor=True,
             preload=self.seen.libraries,

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from hollow.lab import stalls
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart
 from hollow.lab.reach import Coverage, Reach, reached_by
 from hollow.lab.reading import BROKE_IMPORT, REFUSED, Outcome, read
 from hollow.lab.rig import Rig
+from hollow.lab.stalls import Stalled
 from hollow.lab.trial import Trial, Way
 from hollow.lab.vouching import Answer, Voucher
 from hollow.lab.worker import Worker
@@ -19,7 +21,6 @@ from hollow.model import Mutant
 SHARE_OF_A_RUN = 0.1
 MOST_SECONDS = 1.0
 COLD_FILES = 2
-SECONDS_A_FILE = 0.07  # a longer suite can afford more of them
 
 
 class Unnoticed(NamedTuple):
@@ -28,9 +29,16 @@ class Unnoticed(NamedTuple):
     reached: set[str | None]  # who must reach it in any run that is to confirm it
     complete: bool  # every test that reaches it was tried
     diverts: frozenset[str] = frozenset()  # sites that it leads tests to, or away from
+    unsure: frozenset[str] = frozenset()  # of `reached`, any one will do
 
 
 Found = Outcome | KilledApart | Unnoticed | None  # None when no short cut can tell
+
+
+class Manner(NamedTuple):
+    trim: bool = True  # to a few files, where each must be collected anew
+    defer: bool = True
+    hasty: bool = False
 
 
 class Screen:
@@ -44,39 +52,67 @@ class Screen:
         self._budget_s = min(SHARE_OF_A_RUN * rig.seen.exit.seconds, MOST_SECONDS)
         self._tiny = rig.is_tiny
 
+    def in_haste(self, worker: Worker, mutant: Mutant, reach: Reach) -> Found | Stalled:
+        """Like `likely`, but past a test that stalls it looks for one that fails at once."""
+        tests: Sequence[str] = self._first_choice(mutant, reach)
+        first = found = self._against(worker, mutant, reach, tests, Manner(hasty=True))
+        if not isinstance(first, Stalled):
+            return self._completed(worker, mutant, reach, first, Manner())
+        for _ in range(first.retries):
+            if isinstance(found, Stalled):
+                tests = found.worth_trying(tests)
+                found = self._against(worker, mutant, reach, tests, Manner(hasty=True))
+        if isinstance(found, Outcome | KilledApart):
+            return found
+        can_sleep = first.idle and not self._assertions_only
+        return first if can_sleep else self.likely(worker, mutant, reach)
+
     def likely(self, worker: Worker, mutant: Mutant, reach: Reach, *, defer: bool = True) -> Found:
         """With `defer`, a kill may be left for the caller to check in the suite's order."""
+        manner = Manner(defer=defer)
+        found = self._patiently(worker, mutant, reach, self._first_choice(mutant, reach), manner)
+        return self._completed(worker, mutant, reach, found, manner)
+
+    def against(self, worker: Worker, mutant: Mutant, reach: Reach, tests: Sequence[str]) -> Found:
+        return self._patiently(worker, mutant, reach, tests, Manner(trim=False, defer=False))
+
+    def _first_choice(self, mutant: Mutant, reach: Reach) -> list[str]:
         seen = self._rig.seen
         if self._tiny:
-            tests = [name for name in seen.test_files if name in seen.tests]
-        else:
-            tests = self._affordable(self._coverage.likely_killers(mutant, reach))
-        found = self.against(worker, mutant, reach, tests, trim=not self._tiny, defer=defer)
+            return [name for name in seen.test_files if name in seen.tests]
+        return self._affordable(self._coverage.likely_killers(mutant, reach))
+
+    def _completed(
+        self, worker: Worker, mutant: Mutant, reach: Reach, found: Found, manner: Manner
+    ) -> Found:
         unfinished = isinstance(found, Unnoticed) and not found.complete and reach.kind == "tests"
         if unfinished and self._rig.can_afford(reach.tests):
-            return self.against(worker, mutant, reach, reach.tests, trim=False, defer=defer)
+            return self._patiently(worker, mutant, reach, reach.tests, manner._replace(trim=False))
         return found
 
-    def against(
-        self,
-        worker: Worker,
-        mutant: Mutant,
-        reach: Reach,
-        tests: Sequence[str],
-        *,
-        trim: bool,
-        defer: bool = False,
+    def _patiently(
+        self, worker: Worker, mutant: Mutant, reach: Reach, tests: Sequence[str], manner: Manner
     ) -> Found:
+        found = self._against(worker, mutant, reach, tests, manner)
+        assert not isinstance(found, Stalled)
+        return found
+
+    def _against(
+        self, worker: Worker, mutant: Mutant, reach: Reach, tests: Sequence[str], manner: Manner
+    ) -> Found | Stalled:
         rig = self._rig
         ways: list[Way] = (
             ["cold", "command"] if reach.kind == "early" else ["warm", "cold", "command"]
         )
         for way in (way for way in ways if tests and rig.way(worker, way)):
-            chosen = self._in_few_files(tests) if trim and way != "warm" else tests
-            trial = rig.narrow([mutant.edit], chosen, way)
-            seen = rig.run(worker, trial)
+            trim = manner.trim and way != "warm" and not self._tiny
+            trial = rig.narrow([mutant.edit], self._in_few_files(tests) if trim else tests, way)
+            hasty = stalls.hastened(rig, trial) if manner.hasty else None
+            seen = rig.run(worker, hasty or trial)
             if seen.flags & {"refused", "missing", "stale"} and not (seen.failures or seen.broke):
                 continue
+            if hasty and (stalled := stalls.stall_in(rig, trial, hasty, seen)):
+                return stalled
             outcome = read(seen, mutant.file, rig.seen)
             if outcome is None:
                 return None
@@ -86,8 +122,8 @@ class Screen:
                 return outcome if outcome in (BROKE_IMPORT, REFUSED) or way == "command" else None
             if self._assertions_only and outcome.reason != "assertion":
                 return None
-            in_order = defer and way == "warm" and rig.can_take_detours and bool(seen.failures)
-            in_order &= outcome.killed_by in reach.tests
+            in_order = manner.defer and way == "warm" and rig.can_take_detours
+            in_order &= bool(seen.failures) and outcome.killed_by in reach.tests
             if in_order and self._voucher.is_self_contained(outcome, seen):
                 return KilledApart(mutant, outcome, vouched=False)
             answer = self._vouch(worker, trial, seen, outcome, reach)
@@ -112,7 +148,10 @@ class Screen:
         diverts = set(seen.early - baseline.early)
         for name, run in seen.tests.items():
             diverts |= run.hits.keys() ^ baseline.tests.get(name, run).hits.keys()
-        return Unnoticed(reached_by(mutant, baseline) - gone, complete, frozenset(diverts))
+        # A test that ran out of order may have filled a cache that it otherwise finds full.
+        unsure = self._rig.baseline.lent & seen.tests.keys()
+        reached = reached_by(mutant, baseline) - gone
+        return Unnoticed(reached, complete, frozenset(diverts), frozenset(unsure))
 
     def _affordable(self, tests: list[str]) -> list[str]:
         budget_s = self._budget_s
@@ -132,7 +171,7 @@ class Screen:
         files = list(dict.fromkeys(seen.test_files[name] for name in tests))
         budget_s = 2 * self._budget_s
         files.sort(key=lambda file: seen.collection_seconds.get(file, 0) > budget_s)
-        most = max(COLD_FILES, int(self._budget_s / SECONDS_A_FILE))
+        most = max(COLD_FILES, int(self._budget_s / self._rig.seconds_a_file))
         quick = [f for f in files[1:most] if seen.collection_seconds.get(f, 0) <= budget_s]
         return [name for name in tests if seen.test_files[name] in (files[0], *quick)]
 

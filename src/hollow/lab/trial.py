@@ -1,5 +1,6 @@
 """What the lab can be asked to run."""
 
+from threading import Event
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -12,6 +13,8 @@ from hollow.model import Edit, Mutant
 # imported, and the user's command in a new process.
 Way = Literal["warm", "cold", "command"]
 
+MEMORY_HEADROOM = 2 * 2**30
+
 
 class Trial(Struct, frozen=True, kw_only=True):
     edits: tuple[Edit, ...] = ()
@@ -21,16 +24,24 @@ class Trial(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...] | None = None
     left_out: tuple[str, ...] = ()  # the same choice for Node: the test files and tests to skip
     limits: Limits = Limits()
+    expected_s: float = 0.0
+    called_off: Event | None = None  # once it is set, the trial counts as a runaway
     command: str | None = None  # instead of the lab's own
     terse: bool = False
     patience: int = 0
     runaway_hits: int = 0
+    busy: tuple[str, ...] = ()  # for Node: the tests that this is for; others have the least
+    hasty: bool = False  # it is given up at the first sign of an endless loop
     instrument: bool = True
     record: bool = False
     serve: bool = False
+    stays_inside: bool = False  # it ends before a test takes a port, a lock or an outside file
     fork_at_start: str | None = None  # the arguments of the process to serve cold forks from
     lift_coverage_floor: bool = False
     on_disk_only: bool = False  # checkers read the edit, but Python runs the original
     detours: tuple[tuple[str, Mutant], ...] = ()  # each tried in a fork, just before its test
     witness: dict[str, Any] | None = None
     preload: tuple[str, ...] = ()
+
+
+SERVE = Trial(tests=(), serve=True)

@@ -17,7 +17,7 @@ from hollow.lab.focus import UNFOCUSED, Focus
 from hollow.lab.manifest import Manifest
 from hollow.lab.observation import Observation, observe
 from hollow.lab.process import Exit, ForkServer, ServerLost, Spawned, supervise
-from hollow.lab.setting import Setting
+from hollow.lab.setting import Setting, is_plain_pytest
 from hollow.lab.trial import Trial, Way
 from hollow.model import SourceFile, spliced, text_of
 from hollow.probe import wire
@@ -57,12 +57,13 @@ class Worker:
         return way == "command" or self._servers[way].pid != 0
 
     def run(self, trial: Trial) -> Observation:
-        events = self._prepare(trial)
+        self._prepare(trial)
         resident = self._node.resident_for(trial) if self._node else None
         anew = trial.way == "command" and not resident
         spawned = Spawned(self._placed, trial.command) if anew else None
         self._project.spawned.set()
-        cancel, ran_away = self._project.cancel, (self._desk / wire.RUNAWAY).exists
+        cancel, events, sign = self._project.cancel, self.events, self._desk / wire.RUNAWAY
+        ran_away = trial.called_off.is_set if trial.called_off else sign.exists
         try:
             running = spawned or resident or self._servers[trial.way].fork(cancel)
             exit = supervise(running, trial.limits, ran_away, cancel, stays=bool(resident))
@@ -90,9 +91,15 @@ class Worker:
             janitor.end_processes(self._project.lab, self._desk, spared)
         return seen
 
-    def call_off(self) -> None:
-        """End the trial under way as a runaway would, if its limits allow for one."""
-        (self._desk / wire.RUNAWAY).touch()
+    @property
+    def events(self) -> Path:
+        """Where the probe writes during the latest run."""
+        return self._desk / f"events{self._runs}"
+
+    def stop_after(self, tests: int) -> None:
+        """Tell the baseline under way that it need run only so many tests."""
+        (draft := self._desk / "draft").write_text(str(tests))
+        draft.replace(self._desk / wire.QUOTA)
 
     def close(self) -> None:
         self.copy.close()
@@ -101,8 +108,8 @@ class Worker:
         for server in self._servers.values():
             server.close()
 
-    def _prepare(self, trial: Trial) -> Path:
-        """Make the copy, temp folder and plan ready. Returns the file that events will go to."""
+    def _prepare(self, trial: Trial) -> None:
+        """Make the copy, temp folder and plan ready."""
         sources, focus = self._project.sources, self._project.focus
         contents = {
             file: spliced(sources[file].content, [e for e in trial.edits if e.file == file])
@@ -112,13 +119,12 @@ class Worker:
         self.copy.prepare(
             {**self._placed.rewritten, **focus.overlay, **contents, **counted, **trial.overlay}
         )
-        for name in ("tmp", wire.PLAN, wire.WORKERS, wire.RUNAWAY, wire.SESSION_CLAIM):
+        for name in ("tmp", wire.PLAN, wire.WORKERS, wire.RUNAWAY, wire.QUOTA, wire.SESSION_CLAIM):
             janitor.remove(self._desk / name)
         (self._desk / "tmp").mkdir()
         os.makedirs(self._placed.cwd, exist_ok=True)
         self._runs += 1
-        events = self._desk / f"events{self._runs}"
-        events.touch()
+        self.events.touch()
         self.offered_servers |= trial.serve
         detours: dict[str, list[tuple[object, ...]]] = {}
         for test, mutant in trial.detours:
@@ -127,11 +133,12 @@ class Worker:
             detours.setdefault(test, []).append(detour)
         plan = self._standing_plan | {
             "detours": detours,
-            "unedited": {m.file: sources[m.file].content for _, m in trial.detours},
-            "events": str(events),
+            "unedited": {file: source.content for file, source in sources.items() if detours},
+            "events": str(self.events),
             "instrument": trial.instrument,
             "record": trial.record,
             "serve": trial.serve,
+            "stays_inside": trial.stays_inside,
             "serial": trial.tests is not None or bool(focus.tests),
             "keep_going": bool(focus.tests or trial.overlay),
             "preload": trial.preload if trial.way == "cold" else (),
@@ -142,16 +149,17 @@ class Worker:
             "witness": trial.witness,
             "terse": trial.terse,
             "runaway_hits": trial.runaway_hits,
+            "hasty": trial.hasty,
             "lift_coverage_floor": trial.lift_coverage_floor or bool(focus.tests),
             "edited": tuple(
                 (edit.file, sources[edit.file].content.count(b"\n", 0, edit.start) + 1)
                 for edit in trial.edits
+                if not trial.record  # a comment, which the server has loaded too
             )
             + tuple((file, 1) for file in trial.overlay),
             "originals": {file: sources[file].content for file in contents if trial.on_disk_only},
         }
         (self._desk / wire.PLAN).write_bytes(wire.pack(plan))
-        return events
 
     @cached_property
     def _standing_plan(self) -> dict[str, object]:
@@ -164,6 +172,7 @@ class Worker:
             "copy": str(self.copy.root),
             "shared": tuple(f"{path.resolve()}/" for path in kept_real_paths),
             "lab": str(project.lab),
+            "unheard": is_plain_pytest(project.setting.command),
             "watch": {file: sorted(source.lines) for file, source in project.sources.items()},
             "modules": project.modules,
             "focus": dict(project.focus.tests),

@@ -48,6 +48,7 @@ def install() -> None:
     handlers: dict[str, Callable[..., None]] = {
         "open": _opened,
         "exec": _executed,
+        "import": _imported,
         "sys.excepthook": _uncaught,
         "socket.bind": _bound,
         "sqlite3.connect": _changed,
@@ -71,7 +72,7 @@ def install() -> None:
 
     sys.addaudithook(dispatch)
     if state.plan.record:
-        atexit.register(_report_inputs)
+        atexit.register(report_inputs)
         if state.plan.instrument:
             _note_lookups()
 
@@ -80,7 +81,20 @@ def uses_unseen_driver() -> bool:
     return any(name in sys.modules for name in UNSEEN_DRIVERS)
 
 
+def leave_if_bound_inside() -> None:
+    if state.plan.stays_inside:
+        state.emit("refused")
+        os._exit(1)
+
+
+def _imported(name: str, *_: object) -> None:
+    if name in UNSEEN_DRIVERS:
+        leave_if_bound_inside()
+
+
 def _outward(*_: object, how: int = wire.LASTING) -> None:
+    if how == wire.LASTING:
+        leave_if_bound_inside()
     if state.outward < how:
         state.outward = how
         state.emit("outward", how)
@@ -139,6 +153,9 @@ def _opened(path: Any, _mode: object, flags: int) -> None:
     if path.startswith(DEVICES) or path.endswith(".pyc") or "/__pycache__/" in path:
         return
     _read.add(path)
+    early = state.plan.record and not state.has_tested
+    if early and loading.watched_file(path) and _package(sys._getframe(2)) != __package__:
+        state.emit("source-read")  # whatever was made from it, a swap would not reach
     if not path.startswith(_installed) and "-packages/" not in path and path[-3:] != ".py":
         _outward(how=wire.IN_PASSING)
 
@@ -201,7 +218,7 @@ def _note_lookups() -> None:
                 supported.add(noting)
 
 
-def _report_inputs() -> None:
+def report_inputs() -> None:
     paths = {sys.executable, *sys.path, *imports.outside_modules.values()}
     state.emit("hits", state.take_hits())  # for their counts
     read = _read.union(map(_absolute, [*paths, *_missing]))

@@ -23,31 +23,51 @@ def take(test: str) -> None:
     if not (open_files and server.can_fork(open_files)):
         return
     for name, file, line, start, end, replacement in detours:
-        functions = swap.live_functions(file)
-        path, aside = f"{state.plan.copy}/{file}", f"{state.desk}/aside"
         original = state.plan.unedited[file]
-        os.rename(path, aside)
-        try:
-            with open(path, "wb") as stream:
-                stream.write(original[:start] + replacement + original[end:])
-            shutil.copymode(aside, path)
-            child = server.fork_quietly()
-        except OSError:
-            os.rename(aside, path)
-            return
-        if not child:
-            state.plan.events, state.on_detour = "", True
-            with suppress(Exception):
-                open_files.restore()
-                signal.alarm(wire.DETOUR_LIMIT_S)
-                if file not in state.loaded or swap.swap(file, line, functions):
-                    return
-            os._exit(1)
-        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        os.rename(aside, path)
-        open_files.rewind()
+        source = original[:start] + replacement + original[end:]
+        # This run's own mutants may hide it, and taking them out is worth its cost only then.
+        for undone in dict.fromkeys([(), state.plan.edited]):
+            code = _fork(open_files, (*undone, (file, line)), {file: source})
+            if code is None:
+                return
+            if code != PASSED:
+                break
         if code in (PASSED, FAILED):
             state.emit("detour", name, code == FAILED)
+
+
+def _fork(
+    open_files: descriptors.Descriptors,
+    swaps: tuple[tuple[str, int], ...],
+    mutated: dict[str, bytes],
+) -> int | None:
+    """The fork's exit code, or None in the fork itself. The last swap must succeed."""
+    [(file, source)] = mutated.items()
+    swap.live_functions(file)
+    path, aside = f"{state.plan.copy}/{file}", f"{state.desk}/aside"
+    os.rename(path, aside)
+    try:
+        with open(path, "wb") as stream:
+            stream.write(source)
+        shutil.copymode(aside, path)
+        child = server.fork_quietly()
+    except OSError:
+        os.rename(aside, path)
+        return 1
+    if not child:
+        state.plan.events, state.on_detour = "", True
+        with suppress(Exception):
+            open_files.restore()
+            signal.alarm(wire.DETOUR_LIMIT_S)
+            sources = state.plan.unedited | mutated
+            done = [f not in state.loaded or swap.swap(f, line, sources[f]) for f, line in swaps]
+            if done[-1]:
+                return None
+        os._exit(1)
+    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    os.rename(aside, path)
+    open_files.rewind()
+    return code
 
 
 def end(*, failed: bool) -> None:

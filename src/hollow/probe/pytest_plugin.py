@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Generator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import pytest
 from _pytest import main
 from _pytest.assertion import rewrite
 
-from . import loading, server, wire
+from . import loading, pytest_output, server, wire
 from .session import Failure, Session, describe, in_focus, portable
 from .state import state
 
@@ -71,9 +72,7 @@ def _failure_of(item: Any, error: BaseException | None) -> Failure:
     return kind, message
 
 
-def _decides_exit(config: Any) -> bool:
-    """Whether a failed test is sure to fail the process, with no plugin to say otherwise."""
-    hooks = (config.hook.pytest_sessionfinish, config.hook.pytest_cmdline_main)
+def _is_pytests_own(*hooks: Any) -> bool:
     modules = {impl.function.__module__ for hook in hooks for impl in hook.get_hookimpls()}
     return all(name.startswith(("_pytest.", "xdist.", __name__)) for name in modules)
 
@@ -86,6 +85,18 @@ class FileFilter:
             return None
         return None if any(f"{file}/".startswith(f"{name}/") for file in files) else True
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
+        """Making the rows of parametrised tests is most of what collecting a file costs."""
+        if not state.plan.tests or state.plan.serve or not collector.funcnamefilter(name):
+            return None
+        return None if name in self._planned_names else []
+
+    @cached_property
+    def _planned_names(self) -> set[str]:
+        paths = (test.partition("[")[0] for test in state.plan.tests or ())
+        return {name for path in paths for name in path.split("::")}
+
 
 class Observer:
     def __init__(self, session: Session) -> None:
@@ -93,6 +104,7 @@ class Observer:
         self._pytest: Any = None
         self._leads_workers = False
         self._outcome = "passed"
+        self._started = 0
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self) -> Wrapper:
@@ -135,19 +147,25 @@ class Observer:
         if state.plan.focus:
             session.items[:] = [i for i in session.items if in_focus(i.nodeid, self._file_of(i))]
         tests = {portable(item.nodeid): item for item in session.items}
+        hooks = session.config.hook
         self._session.collected(
             "pytest",
             {name: self._file_of(item) for name, item in tests.items()}
             if state.plan.record
             else {},
-            decides_exit=_decides_exit(session.config),
+            # With no plugin to say otherwise, a failed test is sure to fail the process.
+            decides_exit=_is_pytests_own(hooks.pytest_sessionfinish, hooks.pytest_cmdline_main),
         )
+        if not _is_pytests_own(hooks.pytest_runtestloop):
+            state.emit("own-loop")
+        if state.plan.unheard and (state.plan.terse or state.plan.serve):
+            pytest_output.hush_passing_tests(session.config)
         if not hasattr(session.config, "workerinput") and server.offer("warm"):
             self._session.announce()
             self._skip_rendering()
         if state.plan.tests is not None:
             session.items[:] = self._session.chosen(tests)
-        if state.forked == "warm":
+        if state.is_narrow_fork:
             self._run_and_exit(session)
         if state.plan.serve and state.plan.tests == []:
             pytest.exit("hollow has its servers", returncode=1)  # so that no later step runs
@@ -156,6 +174,11 @@ class Observer:
         if not self._leads_workers:
             self._outcome = "passed"
             self._session.start(portable(nodeid))
+            self._started += 1
+            if state.on_detour:
+                pytest_output.skip_tracebacks()
+            if state.plan.record and not state.forked:
+                self._keep_to_quota()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
@@ -198,15 +221,20 @@ class Observer:
     def pytest_sessionfinish(self, session: Any) -> None:
         self._session.finish(int(session.exitstatus))
 
+    def _keep_to_quota(self) -> None:
+        """This test's teardown already counts on the next one."""
+        with suppress(OSError):
+            quota = int(state.read(f"{state.desk}/{wire.QUOTA}"))
+            del self._pytest.items[max(quota, self._started + 1) :]
+
     def _stop(self) -> None:
         self._pytest.shouldfail = "hollow has seen enough"
         if self._leads_workers:
             self._pytest.config.pluginmanager.getplugin("dsession").shouldstop = "a test failed"
 
     def _skip_rendering(self) -> None:
-        """Nobody reads a trial's tracebacks, and pytest's own style parses every file in them."""
         if state.plan.terse:
-            self._pytest.config.option.tbstyle = "native"
+            pytest_output.skip_rendering(self._pytest.config)
 
     def _file_of(self, item: Any) -> str:
         return state.in_copy(str(getattr(item, "path", None) or item.fspath)) or ""
@@ -214,6 +242,7 @@ class Observer:
     def _run_and_exit(self, session: Any) -> None:
         """Run the tests and tear their fixtures down, but skip the plugins' closing reports."""
         status = 1
+        pytest_output.skip_tracebacks()
         with suppress(BaseException):
             main.pytest_runtestloop(session)
             status = min(session.testsfailed, 1)

@@ -5,6 +5,7 @@ The cold one pauses before the project is imported, the warm one just before the
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import sys
@@ -13,7 +14,7 @@ import warnings
 from contextlib import suppress
 from importlib import import_module
 
-from . import descriptors, swap, wire
+from . import descriptors, patterns, swap, wire
 from .state import state
 
 standard_streams = descriptors.streams()
@@ -40,6 +41,8 @@ def offer(name: str) -> bool:
         state.load_plan()
         open_files.restore()
         _apply_edits(name)
+        if name == "cold" and state.plan.tests:
+            atexit.register(_skip_teardown)  # it runs after those that the project adds
     except BaseException:
         os._exit(1)
     return True
@@ -92,6 +95,7 @@ def _fork_on_request(name: str) -> None:
             if name == "cold":
                 _preload()
             gc.freeze()
+        patterns.adopt()
         trial = fork_quietly()
         if not trial:
             os.setsid()
@@ -101,6 +105,12 @@ def _fork_on_request(name: str) -> None:
         os.write(replies, wire.pack(trial))
         os.write(replies, wire.pack(os.waitstatus_to_exitcode(os.waitpid(trial, 0)[1])))
     os._exit(0)
+
+
+def _skip_teardown() -> None:
+    if state.forked and state.status is not None:
+        patterns.leave_for_server()
+        os._exit(state.status)
 
 
 def _preload() -> None:
@@ -119,7 +129,7 @@ def _apply_edits(name: str) -> None:
     for file, line in state.plan.edited:
         if file not in state.loaded:
             continue  # its import will find the edit on disk
-        if name != "warm" or not swap.swap(file, line, swap.live_functions(file)):
+        if name != "warm" or not swap.swap(file, line, state.read(f"{state.plan.copy}/{file}")):
             state.emit("refused")
             os._exit(1)
         state.emit("loaded", file, state.loaded[file])

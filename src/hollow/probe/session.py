@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from . import audit, checks, imports, wire
+from . import audit, checks, imports, patterns, wire
 from .state import state
 
 Test = TypeVar("Test")
@@ -85,6 +85,8 @@ class Session:
         wanted = state.plan.tests or []
         if not tests.keys() >= set(wanted):
             state.emit("missing")
+        if audit.uses_unseen_driver():
+            audit.leave_if_bound_inside()
         return [tests[name] for name in wanted if name in tests]
 
     def start(self, test: str) -> None:
@@ -95,6 +97,7 @@ class Session:
         self._shared.update(state.take_hits())
         self._spent += bool(self._spent)
         state.test, state.test_started, state.outward = test, state.now(), wire.INSIDE
+        state.has_tested = True
         state.emit("start", test)
 
     @contextmanager
@@ -142,8 +145,11 @@ class Session:
             os._exit(1)
         state.emit("hits", {**self._shared, **state.take_hits()})
         state.emit("finished", status)
-        state.batching = False
-        if state.forked == "warm":  # what it inherited is not its to clean up
+        state.batching, state.status = False, status
+        if state.is_narrow_fork:  # what it inherited is not its to clean up
+            if state.plan.record:
+                audit.report_inputs()
+            patterns.leave_for_server()
             os._exit(status)
 
     def release(self) -> None:

@@ -32,11 +32,17 @@ class State:
         self.batching = False  # a test session reports its hits once a test
         self.forked = ""  # the fork server of which this process is one trial
         self.test: str | None = None
+        self.status: int | None = None  # of the finished test session
+        self.has_tested = False
         self.on_detour = False
         self.test_started = self.now()
         self.outward = wire.INSIDE
         self.locked = False
         self.loaded: dict[str, list[str]] = {}  # the sites of each watched file
+
+    @property
+    def is_narrow_fork(self) -> bool:
+        return self.forked == "warm" and self.plan.tests is not None
 
     def read(self, path: str) -> bytes:
         with self._file(path) as stream:
@@ -78,7 +84,8 @@ class State:
         """A loop that may yet finish must not be timed with our counters slowing it."""
         self._close(self._open(f"{self.desk}/{wire.RUNAWAY}", os.O_CREAT))
         vars(builtins)[wire.HIT] = vars(builtins)[wire.LAP] = {}.get
-        if self.now() - self.test_started < min(count * TIGHT_LOOP_S, CHEAP_RESTART_S):
+        seconds = self.now() - self.test_started
+        if self.plan.hasty or seconds < min(count * TIGHT_LOOP_S, CHEAP_RESTART_S):
             self.emit("tight-loop")  # even an idle counter would slow it, so the lab starts again
             raise KeyboardInterrupt
 

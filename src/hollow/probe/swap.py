@@ -1,4 +1,4 @@
-"""Give functions that are already loaded the code that is now on disk."""
+"""Give functions that are already loaded the code of another source."""
 
 from __future__ import annotations
 import __future__
@@ -35,17 +35,17 @@ def live_functions(file: str) -> list[FunctionType]:
     return _live.get(file, [])
 
 
-def swap(file: str, line: int, functions: list[FunctionType]) -> bool:
+def swap(file: str, line: int, source: bytes) -> bool:
     """Recompile the outermost function around `line`. False if that would not be faithful."""
     around = [entry for entry in loading.outlines[file] if entry[0] <= line <= entry[1]]
     if not around:
         return False
-    first, last, classes = around[0]
-    stale = [f for f in functions if first <= f.__code__.co_firstlineno <= last]
+    first, last, _ = around[0]
+    stale = [f for f in live_functions(file) if first <= f.__code__.co_firstlineno <= last]
     if not stale:
         return False
     try:
-        codes = list(_nested(_recompiled(file, first, last, classes, [f.__code__ for f in stale])))
+        codes = list(_nested(_recompiled(file, source, around[0], [f.__code__ for f in stale])))
     except SyntaxError:
         return False
     for function in stale:
@@ -57,10 +57,9 @@ def swap(file: str, line: int, functions: list[FunctionType]) -> bool:
 
 
 def _recompiled(
-    file: str, first: int, last: int, classes: tuple[str, ...], live: list[CodeType]
+    file: str, source: bytes, function: instrument.Function, live: list[CodeType]
 ) -> CodeType:
-    old = live[0]
-    source = state.read(f"{state.plan.copy}/{file}")
+    old, (first, last, classes) = live[0], function
     rows = decode_source(source).split("\n")[first - 1 : last]
     indented = rows[0].lstrip("\f")[:1].isspace()
     padding = "\n" * (first - 2) + "if 1:\n" if indented else "\n" * (first - 1)

@@ -31,6 +31,7 @@ BROKE = "__hollow_broke__"
 # Files on a worker's desk.
 PLAN = "plan"
 RUNAWAY = "runaway"
+QUOTA = "quota"  # how many tests the baseline need run
 WORKERS = "workers"
 SESSION_CLAIM = "claim"
 
@@ -48,6 +49,7 @@ class Plan:
     instrument = False
     record = False  # note what the run depends on
     serve = False  # leave fork servers behind
+    stays_inside = False  # end, rather than take a port, a lock or a file outside the copy
     fork_at_start: str | None = None
     serial = False  # switch off the test framework's own workers
     preload: tuple[str, ...] = ()
@@ -61,10 +63,12 @@ class Plan:
     originals: dict[str, bytes] = {}  # noqa: RUF012 - run this source, whatever is on disk
     lift_coverage_floor = False
     runaway_hits = 0
+    hasty = False  # give up at the first sign of an endless loop
     detours: dict[str, list[tuple[Any, ...]]] = {}  # noqa: RUF012 - mutants to try at each test
     unedited: dict[str, bytes] = {}  # noqa: RUF012 - the files that they edit
     witness: dict[str, Any] | None = None  # what to record in the edited file
     terse = False  # nobody reads this run's output
+    unheard = False  # nor does any step of the command
 
     def __init__(self, **values: Any) -> None:
         vars(self).update(values)

@@ -18,8 +18,7 @@ from hollow.gates.request import Request
 from hollow.lab.lab import Lab
 from hollow.lab.observation import Observation
 from hollow.lab.process import Limits
-from hollow.lab.rig import MEMORY_HEADROOM
-from hollow.lab.trial import Trial
+from hollow.lab.trial import MEMORY_HEADROOM, Trial
 from hollow.lab.worker import Worker
 from hollow.model import Finding
 

@@ -38,13 +38,15 @@ class Labs(ExitStack):
         if len(self._sources) == 1:
             self._lab(next(iter(self._sources)))
 
-    def appoint(self, files: set[str], mutants: list[Mutant], hints: Hints) -> None:
+    def appoint(
+        self, files: set[str], mutants: list[Mutant], hints: Hints, *, shared: bool
+    ) -> None:
         """Run the baseline of each command that these files need, and learn what it tests."""
         for command, sources in self._sources.items():
             own = {source.path for source in sources}
             if own & files:
                 lab = self._lab(command)
-                lab.warm_up(len(mutants))
+                lab.warm_up(len(mutants), assist=shared)
                 if len(mutants) == 1 and mutants[0].file in own:
                     lab.rehearse(mutants[0])
                 self._guest.while_waiting()

@@ -1,6 +1,7 @@
 """One run over a scope: select while the baseline runs, try the mutants, fill in the report."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from hollow.change.reader import Change
 from hollow.change.roles import language_of
@@ -20,6 +21,7 @@ from hollow.lab.inputs import Inputs
 from hollow.lab.judge import Judge
 from hollow.lab.reach import Hints
 from hollow.lab.reading import Outcome
+from hollow.lab.rig import RedInOrder
 from hollow.model import Finding, Mutant, MutantResult, Report, Unjudged
 
 MAX_COVERED_BY = 200
@@ -49,7 +51,14 @@ class Run:
 
     def judge(self, killers: dict[str, str], guest: Guest | None = None) -> Inputs | None:
         """Returns what the answer depended on, if it may be reused."""
-        report, guest = self._report, guest or Guest()
+        with suppress(RedInOrder):
+            return self._judge(killers, guest or Guest(), share_baseline=True)
+        return self._judge(killers, guest or Guest(), share_baseline=False)
+
+    def _judge(
+        self, killers: dict[str, str], guest: Guest, *, share_baseline: bool
+    ) -> Inputs | None:
+        report = self._report
         with Labs(self._change, self._request.config, self._scope.sources, guest) as labs:
             with timed(report, "copying"):
                 self._request.advance("baseline", 0, 0)
@@ -63,7 +72,7 @@ class Run:
             with timed(report, "waiting for the baseline"):
                 files = {statement.first.file for statement in selection.statements}
                 hints = Hints(changed_tests(self._change), killers)
-                labs.appoint(files, list(trials.outcomes), hints)
+                labs.appoint(files, list(trials.outcomes), hints, shared=share_baseline)
             if files & labs.untested:  # their share of the cap goes to the others
                 selection, trials = self._select(labs.untested)
             self._judges = labs.judges

@@ -130,6 +130,7 @@ class Trials:
     def _close(self, judge: Judge) -> None:
         """The checks that are worth making only once every verdict is in."""
         rig, worker = judge.rig, judge.rig.crew.worker(0)
+        rig.prove_green(worker)
         own = {m: found for m, found in self.outcomes.items() if m.file in rig.crew.project.sources}
         if judge.voucher.leans_on_old_twin and not rig.twin(worker, rig.whole([])):
             # A mutant has left something broken outside the copy, and later ones died of that.

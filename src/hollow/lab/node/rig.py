@@ -1,6 +1,6 @@
 """Trials for a Node test runner: it cannot be forked, but it can run fewer test files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -41,11 +41,13 @@ class NodeRig(Rig):
         is_open = wanted == "command" or (wanted == "cold" and self._can_stay)
         return is_open and self._is_trusted(wanted)
 
-    def quickest_whole(self, worker: Worker, edits: Iterable[Edit]) -> Trial:
+    def quickest_wholes(
+        self, worker: Worker, edits: Sequence[Edit], *, after_collection: bool
+    ) -> Iterator[Trial]:
         """A runner that keeps its test files apart gives them the same start the second time."""
         again = self.seen.framework != "mocha" and self.way(worker, "cold")
         way: Way = "cold" if again else "command"
-        return replace(self.whole(edits), way=way, command=self._direct([""]))
+        yield replace(self.whole(edits), way=way, command=self._direct([""]))
 
     def run(self, worker: Worker, trial: Trial) -> Observation:
         seen = super().run(worker, trial)

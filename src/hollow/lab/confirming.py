@@ -1,0 +1,107 @@
+"""Run the whole command on a group of unnoticed mutants, and work out what that says of each."""
+
+from msgspec import Struct
+
+from hollow.lab import ordering
+from hollow.lab.grouping import Suspect
+from hollow.lab.judge import Judge
+from hollow.lab.observation import Observation
+from hollow.lab.ordering import KilledApart
+from hollow.lab.screening import Found, Unnoticed
+from hollow.lab.worker import Worker
+from hollow.languages.marks import tripwire_edit
+from hollow.model import Mutant
+
+
+class Ruling(Struct):
+    """Every member of the group is in one of these."""
+
+    survived: list[Suspect] = []
+    noticed: list[tuple[Mutant, Found]] = []
+    again: list[list[Suspect]] = []  # smaller, or for a slower way, so that this ends
+    alone: list[Suspect] = []
+
+
+class Confirmation:
+    def __init__(self, judge: Judge, worker: Worker, group: list[Suspect]) -> None:
+        self._judge = judge
+        self._rig = rig = judge.rig
+        self._worker = worker
+        self._group = group
+        self._ruling = Ruling()
+        self._was_warm = False
+        # Something we cannot see may run a file that we never saw run. A tripwire would tell.
+        files = {suspect.mutant.file for suspect in group}
+        self._unseen = {
+            file for file in files if not rig.seen.ran(file) and judge.tripped.get(file, True)
+        }
+
+    def run(self, kills: list[KilledApart]) -> Observation:
+        """The run also repeats these kills in the suite's order."""
+        rig, group = self._rig, self._group
+        edits = [suspect.mutant.edit for suspect in group]
+        edits += [tripwire_edit(rig.crew.project.sources[file]) for file in self._unseen]
+        late = not self._unseen and all(suspect.reach.can_be_swapped for suspect in group)
+        for trial in rig.quickest_wholes(self._worker, edits, after_collection=late):
+            if kills or len(group) > 1:
+                trial = ordering.carrying(rig, trial, kills)
+            if "refused" not in (seen := rig.run(self._worker, trial)).flags:
+                break
+        self._was_warm = trial.way == "warm"
+        return seen
+
+    def ruling(self, seen: Observation) -> Ruling:
+        group, ruling = self._group, self._ruling
+        rest, explained = (group, True) if seen.passed else self._inquire(seen)
+        disturbed = [s for s in rest if len(group) > 1 and not s.is_undisturbed(seen)]
+        calm = [suspect for suspect in rest if suspect not in disturbed]
+        if not explained and self._was_warm:
+            self._rig.skips_collection = False  # the tests may miss a file that collection wrote
+            ruling.again = [rest] if rest else []
+            return ruling
+        if not explained:
+            self._rig.prove_green(self._worker)
+            self._try_again(self._without_unseen(rest) if len(rest) == len(group) else rest)
+            return ruling
+        self._try_again(disturbed)
+        # A mutant that was reached against expectation may have hidden any other.
+        if any(suspect.reach.kind == "nothing" for suspect in disturbed):
+            self._try_again(calm)
+        else:
+            ruling.survived = calm
+        return ruling
+
+    def _inquire(self, seen: Observation) -> tuple[list[Suspect], bool]:
+        """Try each member alone on the tests that failed. Returns the members that pass them, and
+        whether the killed ones account for all that went wrong."""
+        rig, judge = self._rig, self._judge
+        failed = {failure.test for failure in seen.failures} | {seen.interrupted_test} - {None}
+        unexplained, rest = set(failed), []
+        for suspect in self._group:
+            mutant, reach = suspect.mutant, suspect.reach
+            at_risk = failed if reach.kind in ("early", "shared") else failed & set(reach.tests)
+            tests = judge.coverage.ranked(mutant, filter(None, at_risk))
+            found: Found = suspect.screened
+            if tests and not suspect.screened.complete:
+                found = judge.screen.against(self._worker, mutant, reach, tests)
+            if isinstance(found, Unnoticed):
+                rest.append(suspect)
+                continue
+            self._ruling.noticed.append((mutant, found))
+            unexplained -= set(tests) if found else set()
+        ran_all = seen.tests.keys() >= rig.seen.tests.keys() and not seen.interrupted_test
+        return rest, bool(failed) and not unexplained and ran_all and rig.is_one_process
+
+    def _without_unseen(self, suspects: list[Suspect]) -> list[Suspect]:
+        apart = {file for file in self._unseen if self._judge.runs_unseen(self._worker, file)}
+        self._ruling.alone += [suspect for suspect in suspects if suspect.mutant.file in apart]
+        return [suspect for suspect in suspects if suspect.mutant.file not in apart]
+
+    def _try_again(self, suspects: list[Suspect]) -> None:
+        half = len(suspects) // 2
+        is_smaller = len(suspects) < len(self._group)
+        for part in [suspects] if is_smaller else [suspects[:half], suspects[half:]]:
+            if len(part) > 1:
+                self._ruling.again.append(part)
+            else:
+                self._ruling.alone += part

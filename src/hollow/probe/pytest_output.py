@@ -1,0 +1,41 @@
+"""Spare pytest the work of describing a run to nobody."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import pytest
+
+
+def skip_rendering(config: Any) -> None:
+    """pytest's own traceback style parses every file in it, and a diff can take seconds."""
+    config.option.tbstyle = "native"
+    _replace(config.hook.pytest_assertrepr_compare, "_pytest.assertion", lambda *_: None)
+
+
+def skip_tracebacks() -> None:
+    """Only for a fork that ends before any plugin reports."""
+    pytest.Function._repr_failure_py = lambda *_, **__: "failed"  # type: ignore[method-assign,assignment]
+
+
+def hush_passing_tests(config: Any) -> None:
+    """Printing a dot costs a sixth of a quick test."""
+    terminal = config.pluginmanager.getplugin("terminalreporter")
+    if type(terminal).__module__ != "_pytest.terminal":
+        return
+
+    def log(report: Any) -> None:
+        if report.passed:
+            terminal.stats.setdefault("passed" if report.when == "call" else "", []).append(report)
+        else:
+            terminal.pytest_runtest_logreport(report)
+
+    _replace(config.hook.pytest_runtest_logreport, "_pytest.terminal", log)
+    _replace(config.hook.pytest_runtest_logstart, "_pytest.terminal", lambda *_: None)
+
+
+def _replace(hook: Any, module: str, function: Callable[..., None]) -> None:
+    for impl in hook.get_hookimpls():
+        if impl.function.__module__ == module:
+            impl.function = function

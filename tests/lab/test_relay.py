@@ -1,0 +1,90 @@
+"""Idle workers run the baseline's last tests. No verdict or refusal may change for that."""
+
+import pytest
+from projects import mutate, project, verdicts
+
+# In the baseline, the first test waits until another worker has run the last ones.
+FIRST = """
+    import os, sys, time
+    import pytest
+    from bank import fees
+
+    def test_waits():
+        if "changes nothing" in open(fees.__file__).read():
+            for _ in range({patience}):
+                if os.path.exists(sys._hollow_desk + "/quota"):
+                    return os.makedirs(os.environ["OUTSIDE"] + "/assisted", exist_ok=True)
+                time.sleep(0.01)
+
+    def test_leaks():
+        fees.LEAKED = True
+
+    @pytest.mark.parametrize("n", range(70))
+    def test_padding(n):
+        assert n >= 0
+    """
+
+
+@pytest.fixture
+def run(repo, tmp_path):
+    def run(last, *, strong=True, assisted=True):
+        files = {
+            "tests/test_fees.py": FIRST.format(patience=600 if assisted else 150),
+            "tests/test_last.py": f"import os, sys\nfrom bank import fees\n{last}\n",
+        }
+        project(repo, files, strong=strong)
+        report = again()
+        assert (tmp_path / "assisted").exists() == assisted
+        return report
+
+    def again():
+        words = ("--jobs", "2", "--operators", "arithmetic-swap,null-return")
+        return mutate(repo, *words, env={"OUTSIDE": str(tmp_path)})
+
+    run.again = again
+    return run
+
+
+CHECKS = "def test_fee(): CHECK(fees.fee(7, 3) == 21)\n"
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_a_test_that_another_worker_ran_counts_like_any(run, strong, status):
+    report = run(CHECKS, strong=strong)
+    assert set(verdicts(report).values()) == {status}
+    assert report["mutants"][0]["coveredBy"] == ["tests/test_last.py::test_fee"]
+
+
+@pytest.mark.parametrize("strong", [True, False])
+def test_a_suite_that_is_red_only_in_its_order_is_refused(run, strong):
+    report = run(CHECKS + "def test_clean(): assert not hasattr(fees, 'LEAKED')", strong=strong)
+    assert report["error"]["code"] == "red-baseline"
+
+
+def test_a_part_that_needs_an_earlier_test_is_left_to_the_baseline(run):
+    report = run("def test_fee(): assert fees.LEAKED and fees.fee(7, 3) == 21", assisted=False)
+    assert report["verdict"] == "pass"
+
+
+def test_a_last_test_that_fails_on_any_edit_is_refused(run):
+    last = "def test_text(): assert len(open(fees.__file__).read()) < 60"
+    assert run(last, assisted=False)["error"]["code"] == "fails-on-any-edit"
+
+
+def test_only_the_baseline_itself_writes_outside_its_copy(run, tmp_path):
+    last = (
+        "def test_writes():\n"
+        "    if 'changes nothing' in open(fees.__file__).read():\n"
+        "        with open(os.environ['OUTSIDE'] + '/who', 'a') as who:\n"
+        "            who.write(sys._hollow_desk[-1])\n"
+    )
+    assert run(CHECKS + last, assisted=False)["verdict"] == "pass"
+    assert (tmp_path / "who").read_text() == "0"
+
+
+def test_what_only_another_worker_looked_for_is_an_input(run, repo):
+    (repo.root / ".git/info/exclude").write_text("lenient\n")
+    report = run("def test_fee(): assert os.path.exists('lenient') or fees.fee(7, 3) == 21")
+    assert (report["verdict"], run.again()["cached"]) == ("pass", True)
+    repo.write({"lenient": ""})
+    assert run.again()["verdict"] == "fail"

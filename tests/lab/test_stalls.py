@@ -1,0 +1,63 @@
+"""A trial that stalls is given up at first, and waited for in full only if nothing else tells."""
+
+import pytest
+from projects import PADDING, mutate, project
+
+HEAD = "import fcntl, os, threading, time\nimport pytest\nfrom bank.fees import *\n"
+WAITS = "import time\ndef fee(ok):\n    if not ok:\n        time.sleep(600)\n"
+
+
+def judged(repo, source, tests, *words, **options):
+    project(repo, {"bank/fees.py": source, "tests/test_fees.py": HEAD + tests, **PADDING})
+    report = mutate(repo, "--operators", "negate-condition", "--jobs", "2", *words, **options)
+    return [(mutant["status"], mutant["reason"]) for mutant in report["mutants"]]
+
+
+@pytest.mark.parametrize("endless", ["True", "time.sleep(600)"])
+@pytest.mark.parametrize(("check", "reason"), [("assert ", "assertion"), ("", "timeout")])
+def test_another_test_may_fail_at_once(repo, endless, check, reason):
+    source = "def fee(ok, more):\n    if not ok:\n        while more():\n            pass\n"
+    tests = f"""
+def test_a(): fee(True, lambda: {endless})
+def test_b(): calls = []; fee(True, lambda: calls.append(1)); {check}not calls
+"""
+    assert judged(repo, source, tests, "--max", "1", "--timeout-ms", "2000") == [("killed", reason)]
+
+
+def test_being_given_up_is_no_failure_even_if_the_test_takes_it_for_one(repo):
+    source = "def fee(ok):\n    if not ok:\n        for _ in range(50_000):\n            pass\n"
+    tests = """
+@pytest.mark.parametrize("n", range(2))
+def test_fee(n):
+    try:
+        fee(True)
+    except KeyboardInterrupt:
+        assert False
+"""
+    assert judged(repo, source, tests)[0][0] == "survived"
+
+
+def test_a_wait_that_ends_is_no_kill(repo):
+    tests = "def test_a(): fee(True)\n"
+    assert judged(repo, WAITS.replace("600", "1.5"), tests)[0][0] == "survived"
+
+
+def test_waiting_for_a_lock_that_a_sleeper_holds_is_no_kill(repo, tmp_path):
+    source = WAITS + "def slow(ok):\n    if not ok:\n        time.sleep(1)\n"
+    tests = """
+@pytest.fixture(autouse=True)
+def lock():
+    with open(os.environ["OUTSIDE"] + "/lock", "w") as stream:
+        fcntl.flock(stream, fcntl.LOCK_EX)
+        yield
+def test_a(): fee(True)
+def test_b(): slow(True)
+"""
+    found = judged(repo, source, tests, "--timeout-ms", "3000", env={"OUTSIDE": str(tmp_path)})
+    assert [status for status, _ in found] == ["killed", "survived"]
+
+
+def test_several_endless_waits_are_each_a_kill(repo):
+    source = "".join(WAITS.replace("fee", f"fee{n}") for n in range(3))
+    tests = "".join(f"def test_{n}(): fee{n}(True)\n" for n in range(3))
+    assert judged(repo, source, tests, "--timeout-ms", "3000") == [("killed", "timeout")] * 3
