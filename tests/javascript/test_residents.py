@@ -119,3 +119,46 @@ def test_ts_jest_checks_each_mutant_against_the_files_that_import_it(repo):
     report = mutate(repo, "--jobs", "1", operators="arithmetic-swap,bool-flip")
 
     assert verdicts(report) == {(1, "invalid checker"), (2, "survived"), (3, "invalid checker")}
+
+
+COUNTS = """\
+exports.upTo = (n, start) => {
+  let i = start;
+  while (i < n && typeof i === typeof start) i = i + 1;
+  return i;
+};
+"""
+LOOPS = 'let done;\nit("loops", () => { calc.upTo(3, 0); done = true; });'
+
+
+@pytest.mark.parametrize("runner", ["mocha", "jest"])
+@pytest.mark.parametrize(
+    ("later", "fate"),
+    [
+        ('assert.equal(calc.upTo(3, "2"), "21")', "killed assertion"),
+        ("assert(done)", "killed timeout"),
+    ],
+    ids=["notices", "needs-the-first"],
+)
+def test_past_an_endless_loop_a_later_test_may_kill(repo, runner, later, fate):
+    project(repo, runner, COUNTS, f'{LOOPS}\nit("follows", () => {{ {later}; }});')
+
+    assert verdicts(mutate(repo, "--timeout-ms", "3000")) == {(3, fate)}
+
+
+@pytest.mark.parametrize("runner", ["mocha", "jest"])
+def test_a_long_loop_that_ends_is_no_kill(repo, runner):
+    source = "exports.spin = () => {\n  for (const _ of Array(60001).fill().slice(3e4 + 3e4)) {}\n};"
+    project(repo, runner, source, 'it("spins", () => { calc.spin(); });')
+
+    assert verdicts(mutate(repo)) == {(2, "survived")}
+
+
+@pytest.mark.parametrize("runner", ["mocha", "jest", "vitest", "node:test"])
+def test_verify_runs_only_the_named_test(repo, runner):
+    tests = f'it("is broken", () => assert(false));\nit("adds", () => {{ {CHECK_SOME} }});'
+    project(repo, runner, SOURCE, {"a": tests, "b": 'it("adds", () => assert(false));'})
+
+    report = repo.report("verify", "test/a.test.js::adds", "--test-cmd", "npm test")
+
+    assert (report["verdict"], report["error"]) == ("pass", None)

@@ -43,8 +43,9 @@ exports.clamp = function (n) {
     [
         manifest("tsc && mocha dist/calc.test.js"),
         manifest("jest calc.test.ts", jest={"preset": "ts-jest"}),
+        manifest("nyc --require ts-node/register mocha calc.test.ts"),
     ],
-    ids=["tsc", "ts-jest"],
+    ids=["tsc", "ts-jest", "ts-node"],
 )
 def test_a_type_error_is_invalid(repo, package):
     base = {"package.json": package, "tsconfig.json": json.dumps({"compilerOptions": TSCONFIG})}
@@ -67,6 +68,7 @@ def test_a_lint_error_is_invalid_and_the_linter_sees_no_counter(repo, script):
     ("runner", "script"),
     [
         ("mocha", "c8 --100 RUN"),
+        ("mocha", "nyc --check-coverage --branches 100 RUN"),
         ("jest", """RUN --coverage --coverageThreshold='{"global": {"branches": 100}}'"""),
         ("vitest", "RUN --coverage --coverage.include=calc.js --coverage.thresholds.100"),
     ],

@@ -16,7 +16,9 @@ from hollow.lab.node.events import STALE, translated
 from hollow.lab.node.launch import DESK_VARIABLE, is_slow_starter
 from hollow.lab.node.resident import Resident
 from hollow.lab.observation import Event
+from hollow.lab.rig import MIN_RUNAWAY_HITS
 from hollow.lab.setting import Placed, prepend
+from hollow.lab.stalls import HASTY_HITS
 from hollow.lab.trial import Trial
 from hollow.lab.workspace import PROBE_PACKAGE
 from hollow.model import SourceFile, spliced
@@ -97,7 +99,12 @@ class NodeDesk:
             "focus": dict(focus.tests),
             "leftOut": trial.left_out,
             "patience": trial.patience,
+            "hasty": trial.hasty,
+            "busy": trial.busy,
             "runawayHits": trial.runaway_hits,
+            "leastRunawayHits": min(
+                trial.runaway_hits, HASTY_HITS if trial.hasty else MIN_RUNAWAY_HITS
+            ),
             "liftCoverageFloor": trial.lift_coverage_floor or bool(counted or focus.tests),
         }
         (self._folder / "plan.json").write_text(json.dumps(plan))

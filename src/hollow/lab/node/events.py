@@ -25,6 +25,7 @@ FRAMEWORKS = ("node:test", "vitest", "jest", "mocha")
 REFUSED = "refused"  # a resident leaves the trial to a new process
 RELOADABLE = "reloadable"  # Mocha could load all that it ran anew
 SPOILABLE = "spoilable"  # a resident ran code that can leave state behind unseen
+LOOPED = "looped"  # a hasty trial broke off a test, which so has no outcome
 NODE_RAN = "node"
 REJECTED = "rejected"  # a compiler or a linter refused the code
 FAILED_APART = "failed-apart"  # code that may be the project's ran or failed outside any test

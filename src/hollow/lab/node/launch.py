@@ -26,6 +26,7 @@ RUNNER = re.compile(
 )
 # Coverage decides nothing in a short cut, and the shell sets the rest itself.
 NOT_PASSED_ON = re.compile(r"NODE_V8_COVERAGE|_|PWD|OLDPWD|SHLVL|.*\W.*")
+NYC_HOOK = re.compile(r":[^:]*/node_modules/nyc/lib/wrap\.js")  # in its list of what to preload
 
 
 def is_plain_runner(command: str, cwd: Path) -> bool:
@@ -61,7 +62,7 @@ def command_of(launch: dict[str, Any], placed: Placed) -> str:
         return f'"${DESK_VARIABLE}"'.join(map(shlex.quote, parts))
 
     variables = [
-        f"{name}={quoted(value)}"
+        f"{name}={quoted(NYC_HOOK.sub('', value))}"
         for name, value in launch["env"].items()
         if placed.variables.get(name) != value and not NOT_PASSED_ON.fullmatch(name)
     ]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from math import isfinite
 
 from msgspec.structs import replace
 
-from hollow.lab.node.events import RELOADABLE, SPOILABLE
+from hollow.lab.node.events import LOOPED, RELOADABLE, SPOILABLE
 from hollow.lab.node.launch import SLOW_STARTERS, is_plain_runner
 from hollow.lab.observation import Observation
 from hollow.lab.rig import LEAST_LIMIT_S, Rig
@@ -15,16 +16,19 @@ from hollow.model import Edit
 
 SLOW_TEST_S = 0.25
 FEW_FILES = 6
+MANY_HITS = 1024  # of one site in one test; the probe counts no fewer
 
 
 class NodeRig(Rig):
-    can_take_detours = False
+    keeps_order = True
     _is_spoilable = False
 
-    @property
-    def keeps_order(self) -> bool:  # type: ignore[override]
-        """Then a twin runs the trial's whole files. A resident's ends with the killer."""
-        return not self._can_stay
+    @cached_property
+    def seconds_a_file(self) -> float:  # type: ignore[override]
+        """Mocha starts once. The others start a process or a context for each file."""
+        start_up_s = self.seen.exit.seconds - self.test_seconds
+        is_dear = self.seen.framework != "mocha" and self._tests_by_file
+        return max(Rig.seconds_a_file, start_up_s / len(self._tests_by_file) if is_dear else 0)
 
     @property
     def runner(self) -> str:
@@ -45,30 +49,55 @@ class NodeRig(Rig):
         self, worker: Worker, edits: Sequence[Edit], *, after_collection: bool
     ) -> Iterator[Trial]:
         """A runner that keeps its test files apart gives them the same start the second time."""
-        again = self.seen.framework != "mocha" and self.way(worker, "cold")
-        way: Way = "cold" if again else "command"
+        way: Way = "cold" if self._runs_in_turn("cold") and self.way(worker, "cold") else "command"
         yield replace(self.whole(edits), way=way, command=self._direct([""]))
 
     def run(self, worker: Worker, trial: Trial) -> Observation:
-        seen = super().run(worker, trial)
+        is_first_try = isfinite(trial.limits.if_idle) and bool(trial.edits and trial.tests)
+        if is_first_try and trial.way == "cold" and self.seen.framework != "vitest":
+            return self._past_loops(worker, trial) or self._run(worker, trial)
+        return self._run(worker, trial)
+
+    def _run(self, worker: Worker, trial: Trial) -> Observation:
+        seen = super().run(worker, replace(trial, busy=self._busy))
         self._is_spoilable |= SPOILABLE in seen.flags
         return seen
+
+    def _past_loops(self, worker: Worker, trial: Trial) -> Observation | None:
+        """Break off each test that seems to loop, since a later one may fail at once. None if
+        only the full time limit can tell."""
+        first = self._run(worker, replace(trial, hasty=True))
+        if LOOPED not in first.flags:
+            return first
+        if not first.failures:
+            return None
+        # What a broken-off test leaves behind, or fails to, may be all that was noticed.
+        looped = [name for name, run in first.tests.items() if run.outcome is None]
+        rest = replace(trial, left_out=(*trial.left_out, *looped))
+        seen = self._run(worker, rest)
+        if not (seen.failures and self._run(worker, replace(rest, edits=())).passed):
+            return None
+        seen.exit = seen.exit._replace(seconds=first.exit.seconds + seen.exit.seconds)
+        return seen
+
+    def up_to_killer(self, trial: Trial, killer: str | None) -> Trial:
+        """Less the files that a resident would have run after the killer's."""
+        file, tests = self.seen.test_files.get(killer or ""), trial.tests or ()
+        if not self._runs_in_turn(trial.way) or killer not in tests:
+            return trial
+        last = max(n for n, name in enumerate(tests) if self.seen.test_files[name] == file)
+        return replace(trial, tests=tests[: last + 1], left_out=self._all_but(tests[: last + 1]))
 
     def twin_scope(self, worker: Worker, way: Way) -> object:
         """Where a trial may leave what cannot be undone, each kill needs a twin of its own."""
         is_spoilable = self._is_spoilable or SPOILABLE in self.seen.flags
         return object() if way == "cold" and is_spoilable else None
 
-    def twin(self, worker: Worker, trial: Trial) -> Observation | None:
-        if trial.way == "cold" and trial.tests:
-            trial = replace(trial, left_out=self._all_but(trial.tests))
-        return super().twin(worker, trial)
-
     def narrow(self, edits: Iterable[Edit], tests: Sequence[str], way: Way) -> Trial:
         """Whole files, less their slow tests, so that mutants can share a clean twin."""
         seen = self.seen
         files = list(dict.fromkeys(seen.test_files[name] for name in tests))
-        if way != "cold" or seen.framework == "mocha":  # it goes by its own order
+        if not self._runs_in_turn(way):
             files.sort()
         kept = [name for file in files for name in self._tests_by_file[file]]
         slow = [name for name in kept if seen.tests[name].seconds > SLOW_TEST_S]
@@ -84,6 +113,14 @@ class NodeRig(Rig):
     def can_afford(self, tests: Iterable[str]) -> bool:
         files = {self.seen.test_files.get(name) for name in tests}
         return None not in files and len(files) <= min(FEW_FILES, len(self._tests_by_file) / 2)
+
+    def _runs_in_turn(self, way: Way) -> bool:
+        """Whether files run one by one, the likeliest first. Mocha goes by its own order."""
+        return way == "cold" and self.seen.framework != "mocha"
+
+    @cached_property
+    def _busy(self) -> tuple[str, ...]:
+        return tuple(name for name, run in self.seen.tests.items() if run.most_hits >= MANY_HITS)
 
     @cached_property
     def _can_stay(self) -> bool:

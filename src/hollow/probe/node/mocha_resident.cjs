@@ -63,17 +63,19 @@ function takeOver(module) {
     around(mocha, "run", (proceed) => proceed(done));
     await runMocha(mocha, fresh);
   };
-  before(module.exports, "runMocha", ([mocha, options]) => {
-    if (options.parallel || options.watch || !kept) return;
+  around(module.exports, "runMocha", (proceed, [mocha, options]) => {
+    if (options.parallel || options.watch || !kept) return proceed(mocha, options);
     const again = () =>
       new Promise((done, fail) => runAgain(options, done).catch(fail)).then(codeOf, giveUp);
-    around(mocha, "run", (proceed, [finish]) =>
-      proceed((failures) => {
+    const serve = (code) => require("./resident.cjs").serve(code, { again, tidy });
+    around(mocha, "run", (run, [finish]) =>
+      run((failures) => {
         if (canReload()) emit("reloadable");
-        if (!state.plan.stays) return finish(failures);
-        require("./resident.cjs").serve(codeOf(failures), { again, tidy });
+        return state.plan.stays ? serve(codeOf(failures)) : finish(failures);
       }),
     );
+    const running = proceed(mocha, options);
+    return state.plan.stays ? running.catch(() => serve(1)) : running;
   });
 }
 

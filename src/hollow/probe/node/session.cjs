@@ -5,6 +5,7 @@ const { describe, isCompilerError } = require("./failures.cjs");
 const { state, now, emit, mark, exists, inCopy, isInSession } = require("./state.cjs");
 
 const COST_OF_FAILURE = 4; // a failing test takes about as long as this many passing ones
+const MOST_BROKEN_OFF = 40;
 const { env, pid, ppid } = process;
 const launch = {
   words: [process.execPath, ...process.execArgv, ...process.argv.slice(1)],
@@ -74,11 +75,12 @@ function start(file, test, time = now()) {
 
 function end(test, outcome, time = now()) {
   enter(state.place.file);
-  emit("end", test, outcome, time);
+  if (!state.brokenOff.has(test)) emit("end", test, outcome, time);
 }
 
 /** `subject` is a test, or else the file or suite that failed outside any test. */
 function fail(subject, error, { inTest = true } = {}) {
+  if (state.brokenOff.has(subject)) return;
   failures += 1;
   const [kind, message] = describe(error);
   if (isCompilerError(error)) emit("rejected");
@@ -92,7 +94,7 @@ function fail(subject, error, { inTest = true } = {}) {
 function hasSeenEnough() {
   const { patience, enough } = state.plan;
   if (!patience) return false;
-  if (spent >= patience) mark(`${enough}${leader}`);
+  if (spent >= patience || state.brokenOff.size >= MOST_BROKEN_OFF) mark(`${enough}${leader}`);
   return exists(`${enough}${leader}`);
 }
 

@@ -10,6 +10,8 @@ const { env, pid } = process;
 const state = {
   plan: null,
   leftOut: new Set(), // test files and tests that this run skips
+  busy: new Set(), // tests that run some statement very often without a mutant too
+  brokenOff: new Set(), // tests of this run that seemed to loop
   place: { file: null, test: null }, // replaced whenever either changes
   locate: () => state.place,
   leads: false, // this process started a session
@@ -19,6 +21,8 @@ let events = null;
 function loadPlan(desk) {
   state.plan = JSON.parse(readFileSync(`${desk}/node/plan.json`, "utf8"));
   state.leftOut = new Set(state.plan.leftOut);
+  state.busy = new Set(state.plan.busy);
+  state.brokenOff.clear();
   if (events !== null) closeSync(events);
   events = null;
 }
