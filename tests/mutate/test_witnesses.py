@@ -107,3 +107,43 @@ def test_long_values_are_cut_between_items_and_sets_are_in_order(repo):
     [mutant] = survivors(repo, source, test, "--operators", "null-return")
     assert mutant["witness"]["call"] == "fee(['mary', 'john', 'zoe', ...])"
     assert mutant["witness"]["original"] == "{'ann', 'edward', 'john', 'mary', 'zoe'}"
+
+
+def test_each_sentence_names_what_a_test_could_choose(repo):
+    source = """
+        RATES = {"gold": 1.5, "silver": 2.5, "bronze": 3.5}
+        TOP = 9
+
+        def fee(n, extra=None):
+            if not isinstance(n, int):
+                return
+            if 60 <= n:
+                pass
+            elif n > TOP:
+                print()
+            if extra is None:
+                return
+        """
+    test = "def test_a(): fee(1), fee(2)"
+    operators = "array-literal-shrink,non-null,remove-guard,boundary,none-check,remove-statement"
+    found = survivors(repo, source, test, "--max", "0", "--operators", operators)
+    assert {mutant["witness"]["summary"] for mutant in found} >= {
+        "Before any test, `RATES` lacked 'silver': 2.5, and no test looked.",
+        "Before any test, `extra` was object() instead of None, "
+        "and no test checks a call of fee that relies on this default.",
+        "`not isinstance(n, int)` only saw n = 1, 2; no test makes it true.",
+        "`60 <= n` only saw n = 1, 2; no test has n == 60.",
+        "`n > TOP` only saw n = 1, 2, with TOP = 9; no test has n == TOP.",
+        "No test ran it. test_a reached `elif n > TOP:` on line 9, "
+        "but the condition was never true.",
+        "`extra is None` only saw extra = None; no test has extra false but not None.",
+    }
+
+
+def test_a_path_keeps_the_part_that_no_environment_variable_holds(repo):
+    source = "def fee(a):\n    return a + '/rates'\n"
+    test = "import os\ndef test_a(): fee(os.environ['STORE'])"
+    env = {"STORE": "/srv/s3cr3t"}
+    [mutant] = survivors(repo, source, test, "--operators", "null-return", env=env)
+    assert mutant["witness"]["original"] == "'<hidden>/rates'"
+    assert "s3cr3t" not in json.dumps(mutant)

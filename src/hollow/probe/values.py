@@ -50,6 +50,17 @@ def _holds_secret(text: str) -> bool:
     return any(secret in text for secret in _secrets)
 
 
+def _without_folders(text: str) -> str:
+    """A path under $HOME or $TMPDIR keeps its end. Any other secret hides the whole text."""
+    held = sorted((secret for secret in _secrets if secret in text), key=len, reverse=True)
+    folder = held[0]
+    before, _, after = text.partition(folder)
+    is_path = folder[0] == after[:1] == "/" and re.fullmatch(r"(\w*Path\()?'", before)
+    if is_path and all(secret in folder and secret not in after for secret in held):
+        return f"{before}{HIDDEN}{after}"[: KEPT_LENGTH + 1]
+    return HIDDEN
+
+
 @lru_cache(maxsize=4096)
 def _names_secret(name: str) -> bool:
     return bool(SECRET_NAME.search(name))
@@ -93,7 +104,8 @@ class _Writer:
             return self._count(f"{kind.__name__}.{value._name_}")
         if atom := next((atom for atom in ATOMS if issubclass(kind, atom)), None):
             return self._atom(atom.__repr__(value), secret and atom is not bool)
-        if value is None or kind is range or kind.__module__.partition(".")[0] in PLAIN_MODULES:
+        is_plain = kind.__module__.partition(".")[0] in PLAIN_MODULES
+        if value is None or value is NotImplemented or kind is range or is_plain:
             return self._atom(repr(value), secret and value is not None)
         if depth == 0 or self._parts > MAX_PARTS:
             self.literal = False
@@ -121,6 +133,8 @@ class _Writer:
         kind = type(value)
         if issubclass(kind, type) or kind.__name__ in ("function", "module"):
             return self._count(str(value.__name__))
+        if kind is object:
+            return "object()"
         if issubclass(kind, BaseException):
             parts = [self.write(part, depth - 1, secret=secret) for part in value.args]
         else:
@@ -139,7 +153,7 @@ class _Writer:
             _learn(text.removeprefix("b").strip("'\""))  # it may come back under another name
         if secret or (text not in ("None", "True", "False") and _holds_secret(text)):
             self.literal = False
-            return HIDDEN
+            return HIDDEN if secret else _without_folders(text)
         return text[: KEPT_LENGTH + 1]
 
     def _count(self, text: str) -> str:

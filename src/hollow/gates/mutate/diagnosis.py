@@ -1,24 +1,27 @@
 """Find out why each survivor survived. Nothing here can change a verdict."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
+from math import inf
 from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
 from hollow import languages
 from hollow.change.roles import language_of
+from hollow.gates.mutate.allowance import Allowance
 from hollow.gates.mutate.witnesses import (
+    Difference,
     differences,
+    literal_witness,
     never_differed,
     short_name,
-    value_witness,
     where,
 )
 from hollow.lab.docket import SPARE_TIME
 from hollow.lab.judge import Judge
-from hollow.lab.observation import Observation, Shown
+from hollow.lab.observation import Shown
 from hollow.lab.reach import Reach
 from hollow.lab.trial import Trial, Way
 from hollow.lab.worker import Worker
@@ -26,10 +29,10 @@ from hollow.languages.protocol import Watch
 from hollow.model import Mutant, SourceFile, Witness
 from hollow.probe import values
 
-SHARE_OF_RUN = 0.15
-LEAST_BUDGET_S = 3.0
-TEST_SECONDS = 0.03  # of tests for one survivor, though never fewer than `LEAST_TESTS` quick ones
-LEAST_TESTS = 5
+TEST_SECONDS = 0.03  # of tests for one survivor, if the allowance is ample
+LEAST_TESTS = 5  # even if it is not, as long as they take under `LEAST_TESTS_S`
+LEAST_TESTS_S = 0.1
+COST_OF_TESTS = 8  # times their own seconds: three runs, slowed by recording
 
 
 class Diagnosis(NamedTuple):
@@ -41,6 +44,10 @@ def _unknown(why: str) -> Diagnosis:
     return Diagnosis("unknown", Witness(summary=f"No witness: {why}.", observed=False))
 
 
+def _out_of_time(mutant: Mutant) -> Diagnosis:
+    return _unknown(f"out of time; `--only {mutant.id}` will look for one")
+
+
 class Diagnostician:
     def __init__(self, judge: Judge, sources: Mapping[str, SourceFile], *, thorough: bool) -> None:
         """`thorough` looks for every witness, however long the run has taken."""
@@ -50,12 +57,21 @@ class Diagnostician:
         self._thorough = thorough
         self._found: dict[Mutant, Diagnosis | None] = {}
         self._began = time.monotonic() - judge.rig.seen.exit.seconds
-        self._spent_s = 0.0
+        self._allowance = Allowance(judge.rig.crew.jobs, tiny_suite=judge.rig.is_tiny)
+
+    @property
+    def added_s(self) -> float:
+        """What witnesses added to the run, had every core been needed for other work."""
+        return self._allowance.spent_s / self._rig.crew.jobs
 
     def examine(self, mutant: Mutant) -> None:
-        """Queued behind all other work, so that it fills cores that would be idle."""
+        """Queued behind all other work, so that it fills cores that would be idle.
+
+        The allowance grows with the run, so one that was out of time may be asked for again.
+        """
         reach = self._judge.coverage.of(mutant)
-        if mutant not in self._found and reach.kind not in ("nothing", "unknown"):
+        is_wanted = mutant not in self._found or self._found[mutant] == _out_of_time(mutant)
+        if is_wanted and reach.kind not in ("nothing", "unknown"):
             self._found[mutant] = None
             priority = SPARE_TIME + (reach.kind == "early")
             self._rig.crew.submit(partial(self._examine, mutant, reach), priority)
@@ -69,15 +85,15 @@ class Diagnostician:
 
     def _examine(self, mutant: Mutant, reach: Reach, worker: Worker) -> None:
         started = time.monotonic()
-        budget_s = SHARE_OF_RUN * (started - self._began) * self._rig.crew.jobs
-        if self._spent_s > max(budget_s, LEAST_BUDGET_S) and not self._thorough:
-            self._found[mutant] = _unknown(f"out of time; `--only {mutant.id}` will look for one")
-            return
         try:
             self._found[mutant] = self._compare(worker, mutant, reach)
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             self._found[mutant] = _unknown(f"hollow failed to record one ({type(error).__name__})")
-        self._spent_s += time.monotonic() - started
+        seconds = time.monotonic() - started
+        self._allowance.spent_s += seconds
+
+    def _left_s(self) -> float:
+        return inf if self._thorough else self._allowance.left_s(time.monotonic() - self._began)
 
     def _compare(self, worker: Worker, mutant: Mutant, reach: Reach) -> Diagnosis:
         language = languages.load(language_of(mutant.file))
@@ -88,26 +104,26 @@ class Diagnostician:
         if watch.constants:  # the baseline saw the line run, and a literal has only one value
             values.learn_environment()
             was, now = (Shown(*values.show(value, watch.label)) for value in watch.constants)
-            return Diagnosis("not-asserted", value_witness(None, watch, was, now))
-        trial = self._trial(worker, mutant, reach, watch)
-
-        def record(watched: Watch, *, edited: bool) -> Observation:
-            edit = (
-                mutant.edit
-                if edited
-                else replace(mutant.edit, end=mutant.edit.start, replacement=b"")
-            )
-            return self._rig.run(worker, replace(trial, edits=(edit,), witness=asdict(watched)))
-
-        clean, mutated = record(watch, edited=False), record(watches[1], edited=True)
+            return Diagnosis("not-asserted", literal_witness(watch, was, now))
+        trial = self._trial(worker, mutant, reach, watch) if self._left_s() > 0 else None
+        if trial is None or 2 * self._least_seconds(trial) > self._left_s():
+            return _out_of_time(mutant)
+        no_edit = replace(mutant.edit, end=mutant.edit.start, replacement=b"")
+        unedited = replace(trial, edits=(no_edit,), witness=asdict(watch))
+        clean = self._rig.run(worker, unedited)
+        edited = replace(trial, edits=(mutant.edit,), witness=asdict(watches[1]))
+        mutated = self._rig.run(worker, edited)
         if not (clean.passed and mutated.passed):
             return _unknown("its tests do not pass apart from the others")
         function = mutant.scope
         found = list(differences(clean, mutated, watch, function))
         if found and clean.calls:
             # What also differs between two clean runs is a clock or a counter, not the mutant.
-            again = record(watch, edited=False)
-            noise = {difference.place for difference in differences(clean, again, watch, function)}
+            for repeat in _repeats(unedited, found[0]):
+                again = self._rig.run(worker, repeat)
+                noise = {each.place for each in differences(clean, again, watch, function)}
+                if found[0].place not in noise:
+                    break
             found = [difference for difference in found if difference.place not in noise]
             if not found and (clean.values != again.values or not clean.values):
                 return _unknown("its values differ from one run to the next")
@@ -136,13 +152,20 @@ class Diagnostician:
             return rig.narrow([], likely[:1], way)  # only the import matters
         tests: list[str] = []
         seconds, covering = 0.0, set(reach.tests)
+        waiting = list(self._found.values()).count(None)
+        ample_s = min(TEST_SECONDS, self._left_s() / waiting / COST_OF_TESTS)
         for name in (name for name in likely if name in covering):
             seconds += rig.seconds_of([name])
-            affordable = seconds < TEST_SECONDS * (LEAST_TESTS if len(tests) < LEAST_TESTS else 1)
+            affordable = seconds < (LEAST_TESTS_S if len(tests) < LEAST_TESTS else ample_s)
             if tests and not affordable:
                 break
             tests.append(name)
         return rig.narrow([], [name for name in reach.tests if name in tests], way)
+
+    def _least_seconds(self, trial: Trial) -> float:
+        rig = self._rig
+        start_up_s = rig.seen.exit.seconds - rig.test_seconds if trial.way == "command" else 0
+        return start_up_s + rig.seconds_of(rig.seen.tests if trial.tests is None else trial.tests)
 
     def _nearest_miss(self, mutant: Mutant) -> Witness:
         coverage, source = self._judge.coverage, self._sources[mutant.file]
@@ -161,3 +184,10 @@ class Diagnostician:
         nearest = f" The nearest test is {short_name(test)}." if test else ""
         cause = f": nothing calls {mutant.scope}" if mutant.scope else ""
         return Witness(summary=f"No test ran it{cause}.{nearest}", test=test)
+
+
+def _repeats(trial: Trial, difference: Difference) -> Iterator[Trial]:
+    """First only as far as the test that showed the difference, since that mostly settles it."""
+    if trial.tests and (test := difference.witness.test) in trial.tests[:-1]:
+        yield replace(trial, tests=trial.tests[: trial.tests.index(test) + 1])
+    yield trial

@@ -1,7 +1,7 @@
 """Put what two runs recorded, one with the mutant and one without, into a sentence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from hollow.languages.protocol import Watch
 from hollow.model import Witness
 
 SAMPLES = 3
+SAMPLES_LENGTH = 100
 VALUE_LENGTH = 60
 ARGUMENT_LENGTH = 30
 LEAD_IN = 15  # characters shown before the first that differs
@@ -66,8 +67,46 @@ def differences(
 
 
 def value_witness(test: str | None, watch: Watch, was: Shown, now: Shown) -> Witness:
-    said = f"`{watch.subject}` was {_instead(now, was)}, and no test looked"
-    return _witness(test, said, was, now)
+    return _witness(test, f"{_change(watch, was, now)}, and no test looked", was, now)
+
+
+def literal_witness(watch: Watch, was: Shown, now: Shown) -> Witness:
+    """For a constant or a default, which has its value before any test runs."""
+    said = f"{_change(watch, was, now)}, and no test {watch.missing or 'looked'}"
+    return _witness(None, said, was, now)
+
+
+def _change(watch: Watch, was: Shown, now: Shown) -> str:
+    lost = _lost_item(was.text, now.text)
+    change = f"lacked {_cut(lost)}" if lost else f"was {_instead(now, was)}"
+    return f"`{watch.subject}` {change}"
+
+
+def _lost_item(was: str, now: str) -> str | None:
+    """What a long list or table has lost, if that is all that happened to it."""
+    if (
+        len(was) <= ARGUMENT_LENGTH
+        or was[0] not in _CLOSERS
+        or was[0] + was[-1] != now[0] + now[-1]
+    ):
+        return None
+    before, after = was[1:-1].split(", "), now[1:-1].removesuffix(",").split(", ")
+    start, count = _alike(before, after), len(before) - len(after)
+    lost = ", ".join(before[start : start + count])
+    is_all = count > 0 and before[start + count :] == after[start:]
+    return lost if is_all and _is_whole(lost) else None
+
+
+def _is_whole(item: str) -> bool:
+    """Not a piece of a text, or of what was left out for its length."""
+    pairs = all(item.count(opener) == item.count(closer) for opener, closer in _CLOSERS.items())
+    return pairs and item.count("'") % 2 == 0 and item != "..."
+
+
+def _alike(ours: Sequence[str], theirs: Sequence[str]) -> int:
+    """How many items or characters two begin with in common."""
+    pairs = zip(ours, theirs, strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def never_differed(clean: Observation, watch: Watch, tried: int, covering: int) -> Witness:
@@ -76,13 +115,8 @@ def never_differed(clean: Observation, watch: Watch, tried: int, covering: int) 
     inputs = [
         {name: _brief(text) for name, text in seen.items() if name != text} for _, seen in recorded
     ]
-    names = {name for seen in inputs for name in seen}
-    if len(names) == 1:
-        texts = [text for seen in inputs for text in seen.values()]
-        said = f"`{watch.focus}` only saw {names.pop()} = {_some(texts, ', ')}"
-    elif names:
-        cases = [", ".join(f"{name} = {text}" for name, text in seen.items()) for seen in inputs]
-        said = f"`{watch.focus}` only saw {_some(cases, '; ')}"
+    if any(inputs):
+        said = f"`{watch.focus}` only saw {_cases(inputs)}"
     elif recorded:
         values = _some([_brief(shown.text) for shown, _ in recorded], ", ")
         values = values.lower() if watch.as_condition else values  # its truth, not its value
@@ -92,6 +126,22 @@ def never_differed(clean: Observation, watch: Watch, tried: int, covering: int) 
     who = "no test" if tried >= covering else f"none of the {tried} tests observed (of {covering})"
     ending = f"{who} {watch.missing or 'has an input on which the edit matters'}"
     return Witness(summary=f"{said}; {ending}.", test=next(iter(clean.tests), None))
+
+
+def _cases(inputs: list[dict[str, str]]) -> str:
+    """A name that always had the same value is said once, at the end."""
+    texts: dict[str, list[str]] = {}
+    for seen in inputs:
+        for name, text in seen.items():
+            texts.setdefault(name, []).append(text)
+    varying = [n for n, had in texts.items() if len(had) < len(inputs) or len(set(had)) > 1]
+    steady = ", ".join(f"{name} = {had[0]}" for name, had in texts.items() if name not in varying)
+    if len(varying) == 1:
+        cases = f"{varying[0]} = {_some(texts[varying[0]], ', ')}"
+    else:
+        rows = [", ".join(f"{n} = {seen[n]}" for n in varying if n in seen) for seen in inputs]
+        cases = _some(rows, "; ")
+    return ", with ".join(filter(None, [cases, steady]))
 
 
 def _result_witness(test: str | None, function: str, ours: Call, theirs: Call) -> Witness:
@@ -116,21 +166,24 @@ def _witness(
     test: str | None, said: str, was: Shown, now: Shown, call: str | None = None
 ) -> Witness:
     original, mutated = _excerpts(was, now)
-    summary = f"{where(test)}, {said}."
+    summary = f"{where(test)}, {said}{'' if said.endswith('...') else '.'}"
     return Witness(summary=summary, test=test, call=call, original=original, mutated=mutated)
 
 
 def _instead(now: Shown, was: Shown) -> str:
     original, mutated = _excerpts(was, now)
-    return "another value" if original == mutated else f"{mutated} instead of {original}"
+    if original != mutated and "..., ..." not in original + mutated:
+        return f"{mutated} instead of {original}"
+    if kind := re.match(r"\w+(?=\()", was.text):
+        return f"a different {kind[0]}"  # they part deeper than values are shown
+    return "another value"
 
 
 def _excerpts(was: Shown, now: Shown) -> tuple[str, str]:
     """Long values are shown from just before where they part."""
     if max(len(was.text), len(now.text)) <= VALUE_LENGTH or was.text == now.text:
         return _cut(was.text), _cut(now.text)
-    alike = takewhile(lambda pair: pair[0] == pair[1], zip(was.text, now.text, strict=False))
-    start = max(0, len(list(alike)) - LEAD_IN)
+    start = max(0, _alike(was.text, now.text) - LEAD_IN)
     if word := re.search(r"\w+$", was.text[max(0, start - LEAD_IN) : start]):
         start -= len(word[0])
     original, mutated = (_cut("..." * bool(start) + shown.text[start:]) for shown in (was, now))
@@ -159,5 +212,8 @@ def _brief(text: str) -> str:
 
 def _some(texts: list[str], separator: str) -> str:
     distinct = list(dict.fromkeys(filter(None, texts)))
-    more = f" and {len(distinct) - SAMPLES} more" if len(distinct) > SAMPLES else ""
-    return separator.join(distinct[:SAMPLES]) + more
+    shown = distinct[:SAMPLES]
+    while len(shown) > 1 and len(separator.join(shown)) > SAMPLES_LENGTH:
+        shown.pop()
+    more = f" and {len(distinct) - len(shown)} more" if distinct != shown else ""
+    return separator.join(shown) + more

@@ -26,6 +26,7 @@ OPPOSITES = (
     *({ast.Eq, ast.NotEq}, {ast.Is, ast.IsNot}, {ast.In, ast.NotIn}),
     *({ast.Lt, ast.GtE}, {ast.Gt, ast.LtE}),
 )
+OPERATIONS = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare)
 NO_VALUE = (ast.Slice, ast.Starred, ast.FormattedValue, ast.GeneratorExp, ast.Lambda)
 
 
@@ -51,7 +52,6 @@ def watch(source: SourceFile, mutant: Mutant) -> tuple[Watch, Watch] | None:
         near.pop()  # it always differs, so the parts beside it are what hid that
     focus = near[-1][0] if near and value else value and value[0]
     target = None if value else _target(statement[0])
-    is_literal = not functions and all(isinstance(node, ast.Constant) for node in value or ())
     common: dict[str, Any] = {
         "function": functions[-1].lineno if functions else None,
         "label": " ".join(_names_in(statement[0], inside, value)),
@@ -66,7 +66,7 @@ def watch(source: SourceFile, mutant: Mutant) -> tuple[Watch, Watch] | None:
             subject=_name_of(inside, value[0]) if value else target,
             focus=_text(focus) if focus else _header(statement[0]),
             missing=_missing_input(inside),
-            constants=(value[0].value, value[1].value) if value and is_literal else None,
+            constants=_literals(value) if value and not functions else None,
             has_effects=not value and isinstance(statement[0], ast.Expr | ast.With | ast.Delete),
             **common,
         ),
@@ -78,13 +78,16 @@ def forks_above(source: SourceFile, line: int) -> list[Fork]:
     """The choices on the way to a line, from the innermost out to its function."""
     found: list[Fork] = []
     node: Any = _parse(source.content)
+    column = None
     while step := node and _block_holding(node, line):
         name, owner, block, child = step
         if not isinstance(node, ast.Module | ast.ClassDef):
             first = next((part for part in block if not _is_docstring(part)), child)
-            here = Fork(node.lineno, _header(node), _not_taken(node, name, owner), first.lineno)
+            header = ("el" if node.col_offset == column else "") + _header(node)
+            here = Fork(node.lineno, header, _not_taken(node, name, owner), first.lineno)
             found = [here] if isinstance(node, FUNCTIONS) else [here, *found]
-        node = child
+        # Only an `elif` is as far left as the statement that holds it.
+        node, column = child, getattr(node, "col_offset", None)
     handlers = [part for part in getattr(node, "handlers", ()) if part.lineno == line]
     return [Fork(node.lineno, "try:", _not_taken(node, "", h), line) for h in handlers] + found
 
@@ -144,6 +147,15 @@ def _outermost_value(inside: list[Pair]) -> Pair | None:
     return None if is_whole_statement or in_pattern else found
 
 
+def _literals(value: Pair) -> Pair | None:
+    """Both values, if they can be read off the code and differ."""
+    try:
+        was, now = (object() if _text(n) == "object()" else ast.literal_eval(n) for n in value)
+    except (ValueError, TypeError):
+        return None
+    return (was, now) if was != now else None
+
+
 def _is_reversed(ours: Any, theirs: Any) -> bool:
     both = isinstance(ours, ast.Compare) and isinstance(theirs, ast.Compare)
     return both and {type(ours.ops[0]), type(theirs.ops[0])} in OPPOSITES
@@ -178,11 +190,16 @@ def _is_condition(inside: list[Pair], value: Pair | None) -> bool:
 
 
 def _operands(node: Any) -> Iterator[Any]:
-    for child in ast.iter_child_nodes(node) if node else ():
+    """The inputs that a test could choose, rather than the truth of the parts."""
+    is_type_test = isinstance(node, ast.Call) and _text(node.func) in ("isinstance", "issubclass")
+    children = node.args[:1] if is_type_test else ast.iter_child_nodes(node) if node else ()
+    for child in children:
         is_callee = child is getattr(node, "func", None)
-        if is_callee or isinstance(child, ast.BinOp | ast.UnaryOp):
+        is_test = isinstance(node, ast.BoolOp) or isinstance(getattr(node, "op", None), ast.Not)
+        has_inputs = is_test and isinstance(child, ast.Call) and any(_operands(child))
+        if is_callee or has_inputs or isinstance(child, OPERATIONS):
             yield from _operands(child)
-        elif isinstance(child, ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.Compare):
+        elif isinstance(child, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
             yield child
 
 
@@ -194,13 +211,36 @@ def _missing_input(inside: list[Pair]) -> str | None:
             sides = [ours.left, *ours.comparators]
             for index, (was, now) in enumerate(zip(ours.ops, theirs.ops, strict=False)):
                 if {type(was), type(now)} in ({*orders[:2]}, {*orders[2:]}):
-                    return f"has {_text(sides[index])} == {_text(sides[index + 1])}"
-        if isinstance(ours, ast.If | ast.While) and isinstance(theirs.test, ast.Constant):
-            return f"makes it {'false' if theirs.test.value else 'true'}"
+                    pair = sorted(sides[index : index + 2], key=_is_constant)
+                    return f"has {_text(pair[0])} == {_text(pair[1])}"
+        if subject := _confused_with_none(ours, theirs) or _confused_with_none(theirs, ours):
+            return f"has {subject} false but not None"
+        is_choice = isinstance(ours, ast.If | ast.While | ast.IfExp) and type(ours) is type(theirs)
+        if is_choice and _is_constant(theirs.test):
+            test = f"`{_text(ours.test)}`" if isinstance(ours, ast.IfExp) else "it"
+            return f"makes {test} {'false' if theirs.test.value else 'true'}"
+        if isinstance(ours, ast.Assert) and isinstance(theirs, ast.Pass):
+            return "makes it fail"
+        if {type(ours), type(theirs)} == {ast.Break, ast.Continue}:
+            return "has a later round of the loop that matters"
+        if isinstance(ours, FUNCTIONS) and any(node is ours.args for node, _ in inside):
+            return f"checks a call of {ours.name} that relies on this default"
         both = isinstance(ours, ast.BoolOp) and isinstance(theirs, ast.BoolOp)
         if both and type(ours.op) is not type(theirs.op):
             return f"makes only one side of its `{type(ours.op).__name__.lower()}` true"
     return None
+
+
+def _confused_with_none(check: Any, other: Any) -> str | None:
+    match check:
+        case ast.Compare(subject, [ast.Is() | ast.IsNot()], [ast.Constant(None)]):
+            if _text(subject) in (_text(other), _text(other).removeprefix("not ")):
+                return _text(subject)
+    return None
+
+
+def _is_constant(node: Any) -> bool:
+    return isinstance(node, ast.Constant)
 
 
 def _target(statement: Any) -> str | None:
@@ -238,7 +278,8 @@ def _is_docstring(node: Any) -> bool:
 
 
 def _header(node: Any) -> str:
-    return _shortened(ast.unparse(node).partition("\n")[0])
+    bare = ast.Assert(node.test) if isinstance(node, ast.Assert) else node
+    return _shortened(ast.unparse(bare).partition("\n")[0])
 
 
 def _text(node: Any) -> str:
