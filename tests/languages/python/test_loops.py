@@ -14,6 +14,7 @@ def on_line(code, line):
     ("code", "line", "last"),
     [
         ("while i < n:\n i += 1", 2, {"i -= 1", "pass"}),
+        ("while i < n:\n i += len(a)", 2, {"i -= len(a)", "pass"}),
         ("while i < n:\n for x in xs:\n  i = i + 1", 3, {"i = i - 1"}),
         ("def f(done):\n while not done:\n  done = a.b(1)", 3, {"pass"}),
         ("while True:\n if i > n:\n  break\n i += 1", 4, {"i -= 1", "pass"}),

@@ -16,6 +16,8 @@ SILENT = [
     ("annotations", "import typing as t\nPair = t.Tuple[int, 'A']\nId = int | str\ntype B = 1"),
     ("annotations", "@t.overload\ndef f(a=1): ...\n@final\nclass A: pass"),
     ("type-checking", "import typing as t\nif t.TYPE_CHECKING:\n  x = 1"),
+    ("type-checking", "TYPE_CHECKING = False"),
+    ("other-release", "import numpy as np\nif np.__version__ < '2':\n  raise Old"),
     ("main-guard", "if '__main__' == __name__:\n  if a:\n    main()"),
     ("module-metadata", "__all__ = ['a']\n__all__.append('b')\n__version__ = '1'"),
     ("no-cover", "def f(a=1):  # pragma: no cover\n  return 2"),
@@ -52,7 +54,14 @@ def test_a_rule_drops_and_records_until_it_is_switched_off(rule, code, left):
 ENUM = "from enum import Enum, auto\nclass A(Enum):\n  ON = {}\n"
 CHECK = "def f(a):\n  if a is None: return\n  {}"
 HELPER = "def refuse(code, why):\n  {}\nrefuse(1, {}'it is too long')"
+RELEASE = "import django\nif {}:\n  f()\nelse:\n  {}"
+JOINED = "def f(a):\n  names = ', '.join(a)\n  {}"
 SOME = [
+    ("other-release", RELEASE.format("DJANGO_50", "raise Old"), "else:\n  pass"),
+    ("other-release", RELEASE.format("django.VERSION >= (5, 0)", "raise Old"), "if True:"),
+    ("constant-keys", "a.sort(key=lambda x: x.name if by_name else 7)", "else 8"),
+    ("constant-keys", "def f(x):\n  return x.a, x.b if on else 7\nsorted(a, key=f)", "else 8"),
+    ("message-wording", JOINED.format("raise Unknown(f'not in {names}')"), "XX, "),
     ("enum-labels", ENUM.format("'on'"), "'XXon'"),
     ("enum-labels", ENUM.format("auto()"), "ON = None"),
     ("plain-objects", CHECK.format("a.close()"), "if not a:"),
@@ -104,6 +113,13 @@ def test_every_rule_is_tested():
         CHECK.format("a.save(a[0])"),
         CHECK.format("return a() if callable(a) else a"),
         HELPER.format("return why", ""),
+        JOINED.format("return names"),
+        RELEASE.format("DJANGO_50", "g()"),
+        RELEASE.format("PLAN_2", "raise Refused"),
+        RELEASE.format("DJANGO_50 and a", "raise Refused"),
+        "a.sort(key=lambda x: 1 if x.late else 0)",
+        "def f(x):\n  late = x.late\n  return x.a if late else 7\nsorted(a, key=f)",
+        "a.get(key=lambda x: x.name if by_name else 7)",
     ],
 )
 def test_what_a_test_could_pin_is_kept(code):

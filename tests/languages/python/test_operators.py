@@ -55,6 +55,14 @@ def test_the_doc_has_every_operator_and_rule():
         ("def f(a: int | None): return a is None", "def f(a: int | None): return not a"),
         ("x = zip(a, b, strict=True)", "x = None"),
         ("x = base / 'logs'", "x = base"),
+        ("sorted(a, key=lambda x: (x[0], x.b))", "sorted(a, key=lambda x: (x.b,))"),
+        ("x = sorted(a, key=lambda x: x[0])", "x = sorted(a, key=lambda x: x[1])"),
+        ("x = sorted(a[0])", "x = a[0]"),
+        ("f(a, lambda x: (x[0], x.b))", "f(a, lambda x: (x[1], x.b))"),
+        ("def reset(a): a.seen = False", "def reset(a): pass"),
+        ("def start(a): a.seen = False", "def start(a): a.seen = True"),
+        ("LETTERS = 'a-z0-9'", "LETTERS = ''"),
+        ("MOST = 900\nif MOST is None: f()", "MOST = 90\nif MOST is None: f()"),
     ],
 )
 def test_the_subtlest_edit_that_is_not_often_equivalent_comes_first(code, first):
@@ -99,6 +107,21 @@ def test_equivalent_edits_are_not_made(code, equivalent):
 )
 def test_their_near_twins_are_made(code, made):
     assert made in mutated(code)
+
+
+@pytest.mark.parametrize(
+    ("above", "first"),
+    [
+        ("if n == 0: return\n if", "n > 1"),
+        ("if 0 <= n < 9: f()\n elif", "n > 1"),
+        ("if n == 1: return\n if", "n >= 0"),
+        ("if n == 0: f()\n if", "n >= 0"),
+        ("if n == 0 and a: return\n if", "n >= 0"),
+    ],
+)
+def test_a_boundary_waits_if_an_earlier_condition_takes_its_edge(above, first):
+    code = "def f(n):\n {} {}: g()"
+    assert mutated(code.format(above, "n > 0"), lines=[3])[0] == code.format(above, first)
 
 
 def test_only_short_texts_change_places():

@@ -6,13 +6,18 @@ from functools import lru_cache
 import libcst as cst
 
 from hollow.languages import limits
-from hollow.languages.python.names import dotted, last_name
-from hollow.languages.python.outline import Statement
+from hollow.languages.python.names import dotted, last_name, targets_of
+from hollow.languages.python.outline import Outline, Statement
+from hollow.languages.python.roles import called_with
+from hollow.languages.python.syntax import Site
 
 _SEQUENCE_TYPE = r"(?:\w+\.)?(?:str|bytes|bytearray|[lL]ist|[tT]uple)\b"
 _SEQUENCE_BINDING = re.compile(
     rf"""([\w.]+)\s*(?::\s*{_SEQUENCE_TYPE}|\+?=\s*(?:[a-zA-Z]{{0,2}}"|\[|{_SEQUENCE_TYPE}\())"""
 )
+_KEY = re.compile(r"[(,]\s*key\s*=\s*(?:\w+\.)*(\w+)\s*[,)]")
+_NONE_CHECK = re.compile(r"\b(\w+)\s+is\s+(?:not\s+)?None\b")
+_ORDERERS = ("sorted", "sort", "min", "max", "nsmallest", "nlargest")
 _SEQUENCE_CALLS = frozenset(
     "str repr bytes list tuple sorted chr join format strip lstrip rstrip lower upper split "
     "splitlines encode decode".split()
@@ -52,3 +57,30 @@ def is_sequence(node: cst.BaseExpression, statement: Statement) -> bool:
 def _sequences(function: Statement) -> set[str]:
     bindings = (_SEQUENCE_BINDING.match(inner.bare) for inner in function.descendants())
     return {found[1] for found in (*_SEQUENCE_BINDING.finditer(function.bare), *bindings) if found}
+
+
+def is_sort_key(result: Site, statement: Statement) -> bool:
+    """Whether this is what a `key=` function returns, so that only its order matters."""
+    match result.above, statement.owner:
+        case cst.Lambda(), _:
+            return result.parent is not None and called_with(result.parent) in _ORDERERS
+        case cst.Return(), Statement(name=name):
+            return name in _key_functions(statement.outline)
+    return False
+
+
+@lru_cache(maxsize=8)
+def _key_functions(outline: Outline) -> set[str]:
+    calls = (s.bare for s in outline.statements if any(f"{f}(" in s.bare for f in _ORDERERS))
+    return {name for call in calls for name in _KEY.findall(call)}
+
+
+def is_optional_setting(statement: Statement) -> bool:
+    """`MAX_DEPTH = 100`, in a file that also works with `MAX_DEPTH` set to None."""
+    names = [last_name(target) for target in targets_of(statement.node)]
+    return any(name.isupper() and name in _checked_for_none(statement.outline) for name in names)
+
+
+@lru_cache(maxsize=8)
+def _checked_for_none(outline: Outline) -> set[str]:
+    return set(_NONE_CHECK.findall(outline.bare))

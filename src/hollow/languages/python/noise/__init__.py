@@ -12,13 +12,22 @@ RULES: list[Rule[Statement, Site]] = [
         "Code marked `# pragma: no cover`.",
         lambda statement: branches.no_cover_line(statement) is not None,
     ),
-    Rule("type-checking", "Code under `if TYPE_CHECKING:`.", branches.is_for_type_checkers),
+    Rule(
+        "type-checking",
+        "Code under `if TYPE_CHECKING:`, and `TYPE_CHECKING = False`.",
+        branches.is_for_type_checkers,
+    ),
     Rule("main-guard", 'Code under `if __name__ == "__main__":`.', branches.is_for_scripts),
     Rule(
         "other-platform",
         "Branches for another platform or Python version, and the checks that choose them.",
         branches.is_for_another_platform,
         branches.checks_platform,
+    ),
+    Rule(
+        "other-release",
+        "A `raise` that only refuses another release of an imported library, and its check.",
+        branches.refuses_dependency,
     ),
     Rule(
         "import-fallback",
@@ -75,5 +84,10 @@ RULES: list[Rule[Statement, Site]] = [
         "plain-objects",
         "`none-check` on a value that is used as an object, never as a number, text or collection.",
         covers_edit=unread.checks_plain_object,
+    ),
+    Rule(
+        "constant-keys",
+        "The exact number that a sort key gives to every item alike.",
+        covers_edit=unread.is_constant_sort_key,
     ),
 ]

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import libcst as cst
@@ -18,6 +19,11 @@ from hollow.languages.python.syntax import Site
 _NO_COVER = re.compile(r"#\s*pragma[:\s]?\s*no\s*cover", re.I)
 _IMPORT_ERROR = re.compile(r"\b(Import|ModuleNotFound)Error\b")
 _SETS_FLAG = re.compile(r"pass|(\w+\s*=\s*)+(True|False|None)")
+_OWN_FLAG = re.compile(r"TYPE_CHECKING\s*(:\s*bool\s*)?=\s*False")  # it saves importing typing
+_RELEASE = re.compile(
+    r"if (?:not )?(?:([A-Z]+)_(?:(?:GE|GTE?|LE|LTE?)_)?\d[\d_]*"
+    r"|(\w+)\.(?:__version__|__version_info__|VERSION)(?:\[:?\d\])? [<>]=? [^a-z]+):"
+)
 
 Facts = dict[str, Any]  # a dotted name's value, or a call's result, during a test run
 _TYPE_CHECKING: Facts = {
@@ -70,7 +76,7 @@ def no_cover_line(statement: Statement) -> int | None:
 
 
 def is_for_type_checkers(statement: Statement) -> bool:
-    return _is_settled(statement, _TYPE_CHECKING)
+    return bool(_OWN_FLAG.fullmatch(statement.bare)) or _is_settled(statement, _TYPE_CHECKING)
 
 
 def is_for_scripts(statement: Statement) -> bool:
@@ -93,6 +99,29 @@ def is_import_fallback(statement: Statement) -> bool:
     *_, attempt = handler.earlier_clauses()
     steps = (*attempt.body, *handler.body)
     return all(step.keyword == "import" or _SETS_FLAG.fullmatch(step.bare) for step in steps)
+
+
+def refuses_dependency(statement: Statement) -> bool:
+    """A lone `raise` in a branch that a library's version chooses, or the check before it."""
+    branch = statement if statement.keyword else statement.parent
+    if not (branch and branch.keyword in ("if", "else")):
+        return False
+    *_, check = branch, *branch.earlier_clauses()
+    clauses = [check, *islice(check.later_clauses(), 2)]
+    if check.keyword != "if" or any(clause.keyword != "else" for clause in clauses[1:]):
+        return False
+    refusals = [c.body[0] for c in clauses if c.body and c.body[0].bare.startswith("raise")]
+    return bool(refusals) and statement in (check, *refusals) and _asks_release(check)
+
+
+def _asks_release(check: Statement) -> bool:
+    """`if DJANGO_50:` or `if numpy.__version__ < "2":`, in a file that imports that library."""
+    found = _RELEASE.fullmatch(check.bare)
+    if found is None:
+        return False
+    imports = (s.bare for s in check.outline.body if s.keyword == "import")
+    library = re.compile(rf"(?:import|from)\s+(?:\w+\s+as\s+)?{found[1] or found[2]}\b", re.I)
+    return any(map(library.match, imports))
 
 
 def checks_platform(site: Site, _operator: str, statement: Statement) -> bool:

@@ -51,6 +51,8 @@ def _loggers(outline: Outline) -> set[str]:
 
 def words_message(site: Site, operator: str, statement: Statement) -> bool:
     match site.node, operator:
+        case _, "string-change" if _is_separator(site) and _is_reported(statement):
+            return True
         case cst.Arg(value), "drop-keyword":
             return _is_text(value) and _is_message(site.of(value), statement, shown=True)
         case _, "null-value" if site.parent is statement.root:
@@ -61,6 +63,10 @@ def words_message(site: Site, operator: str, statement: Statement) -> bool:
             return _is_text(value) and _is_reported(statement)
     steps = (site, *site.ancestors())
     return any(_is_text(step.node) and _is_message(step, statement) for step in steps)
+
+
+def _is_separator(text: Site) -> bool:
+    return isinstance(text.above, cst.Attribute) and text.above.attr.value == "join"
 
 
 @lru_cache(maxsize=2 * limits.CHAIN.most)  # asked again for each link of a chain

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import libcst as cst
 
+from hollow.languages.python.inference import is_sort_key
 from hollow.languages.python.names import dotted, resolved
 from hollow.languages.python.noise.declarations import is_docstring
 from hollow.languages.python.outline import Outline, Statement
@@ -104,3 +105,25 @@ def _uses(function: Statement) -> tuple[set[str], set[str]]:
             path, _, attribute = path.rpartition(".")
             (as_data if attribute in _ATTRIBUTES_OF_DATA else as_object).add(path)
     return as_object, as_data
+
+
+def is_constant_sort_key(site: Site, operator: str, statement: Statement) -> bool:
+    """In `key=lambda x: x.name if by_name else 0`, any other number keeps the order too."""
+    choice = site.parent
+    if operator != "off-by-one" or not (choice and isinstance(choice.node, cst.IfExp)):
+        return False
+    key = choice
+    while key.parent and isinstance(key.above, cst.Element | cst.Tuple):
+        key = key.parent
+    if not is_sort_key(key, statement):
+        return False
+    if isinstance(key.above, cst.Lambda):
+        varying = set(_WORD.findall(key.of(key.above.params).code))
+    elif (function := statement.owner) and function.body == [statement]:
+        varying = set(_WORD.findall(function.bare))
+    else:
+        return False
+    flag = choice.node.test
+    return isinstance(flag, cst.Name | cst.Attribute) and varying.isdisjoint(
+        _WORD.findall(choice.of(flag).code)
+    )

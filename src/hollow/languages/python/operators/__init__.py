@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from hollow.languages.operators import Rank, by_node, defined_in
-from hollow.languages.python.operators import calls, conditions, flow, loops, values
+from hollow.languages.python.operators import calls, conditions, flow, loops, texts, values
 from hollow.languages.python.operators.rewrite import Rewrite
 from hollow.languages.python.outline import Statement
 
-TABLE = defined_in(conditions, values, calls, flow)
+TABLE = defined_in(conditions, values, texts, calls, flow)
 _BY_NODE = by_node(TABLE)
 
 

@@ -6,14 +6,18 @@ import libcst as cst
 
 from hollow.languages.operators import Rank, operator
 from hollow.languages.python.names import is_name, last_name, targets_of
+from hollow.languages.python.operators.loops import is_step
 from hollow.languages.python.operators.rewrite import (
     Rewrites,
+    operand,
     remove,
     replace,
     splice,
 )
 from hollow.languages.python.outline import Statement
 from hollow.languages.python.syntax import Site
+
+_RESETS = re.compile(r"_*(reset|clear)(_|$)")
 
 
 def ends(statement: Statement, *keywords: str) -> bool:
@@ -76,6 +80,8 @@ def remove_statement(node: cst.CSTNode, site: Site, statement: Statement) -> Rew
                 return
             if statement.owner and statement.owner.name == "__init__":
                 rank = Rank.COARSE
+            elif statement.owner and _RESETS.match(statement.owner.name):
+                rank = Rank.EDGE  # only a second use shows that it was forgotten
         case cst.Return(value=value):
             if (value and not is_name(value, "None")) or ends(statement, "def"):
                 return
@@ -126,6 +132,23 @@ def remove_raise(_node: cst.Raise, site: Site, _: Statement) -> Rewrites:
 def break_continue(node: cst.Break | cst.Continue, site: Site, _: Statement) -> Rewrites:
     code = "continue" if isinstance(node, cst.Break) else "break"
     yield splice(site, site.start, site.end, code, Rank.SUBTLE)
+
+
+@operator(
+    cst.AugAssign,
+    summary="Doubles the step by which a `while` loop nears its end.",
+    examples={
+        "while a < b: a += c": ["while a < b: a += 2 * c"],
+        "while a < b: a += 1": [],
+        "while a < b: d += c": [],
+    },
+)
+def double_step(node: cst.AugAssign, site: Site, statement: Statement) -> Rewrites:
+    # Its other mutants would all hang. A number has off-by-one.
+    adds = isinstance(node.operator, cst.AddAssign | cst.SubtractAssign)
+    if adds and not isinstance(node.value, cst.BaseNumber) and is_step(statement):
+        step = site.of(node.value)
+        yield replace(step, f"2 * {operand(step)}", Rank.SUBTLE)
 
 
 @operator(

@@ -4,6 +4,7 @@ A loop is a `while`, or a `__next__`, which its caller repeats until it raises `
 """
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,7 +24,8 @@ _CONSUMERS = frozenset("next anext __next__ __anext__ pop popleft popitem heappo
 
 
 class _Loop(NamedTuple):
-    exits: list[Statement]  # those that it cannot end without
+    only_exit: Statement | None
+    guards: dict[Statement, bool]  # of that exit
     watched: set[str]  # the names that decide when it ends
 
 
@@ -32,20 +34,28 @@ def may_hang(operator: str, edit: Rewrite, statement: Statement) -> bool:
         return True
     if _STOPS.match(statement.bare):
         return operator == "remove-raise"
-    for header in statement.ancestors():
-        if header.keyword == "while" or header.name in _ITERATORS:
-            loop = _loop(header)
-            if _blocks_exit(operator, edit, statement, loop) or _stalls(
-                operator, edit, statement, loop
-            ):
-                return True
-        if header.name:
-            break
-    return edit.code == "continue" and _skips_progress(statement)
+    if edit.code == "continue" and _skips_progress(statement):
+        return True
+    return any(
+        _blocks_exit(operator, edit, statement, loop) or _stalls(operator, edit, statement, loop)
+        for loop in _loops_around(statement)
+    )
+
+
+def is_step(statement: Statement) -> bool:
+    return any(_is_progress(statement, loop) for loop in _loops_around(statement))
 
 
 def advances_iterator(value: Site, statement: Statement) -> bool:
     return statement.owner is not None and statement.owner.name in _ITERATORS and _consumes(value)
+
+
+def _loops_around(statement: Statement) -> Iterator[_Loop]:
+    for header in statement.ancestors():
+        if header.keyword == "while" or header.name in _ITERATORS:
+            yield _loop(header)
+        if header.name:
+            break
 
 
 @lru_cache(maxsize=64)
@@ -56,9 +66,12 @@ def _loop(header: Statement) -> _Loop:
         exits = [inner for inner in header.descendants() if _leaves(inner, header)]
         exits = [inner for inner in exits if not inner.bare.startswith("raise")] or exits
     else:
-        return _Loop([], set(_PATH.findall(header.bare)))
+        return _Loop(None, {}, set(_PATH.findall(header.bare)))
     guards = (guard.bare for inner in exits for guard in _guards(inner))
-    return _Loop(exits if len(exits) == 1 else [], set(_PATH.findall(" ".join(guards))))
+    watched = set(_PATH.findall(" ".join(guards)))
+    if len(exits) == 1:
+        return _Loop(exits[0], _guards(exits[0]), watched)
+    return _Loop(None, {}, watched)
 
 
 def _leaves(statement: Statement, loop: Statement) -> bool:
@@ -97,12 +110,9 @@ def _prolongs(operator: str, edit: Rewrite, header: Statement) -> bool:
 
 
 def _blocks_exit(operator: str, edit: Rewrite, statement: Statement, loop: _Loop) -> bool:
-    for only in loop.exits:
-        if statement is only:
-            return operator in ("remove-statement", "remove-raise", "break-continue")
-        if statement in (guards := _guards(only)):
-            return _fixes(operator, edit, not guards[statement])
-    return False
+    if statement is loop.only_exit:
+        return operator in ("remove-statement", "remove-raise", "break-continue")
+    return statement in loop.guards and _fixes(operator, edit, not loop.guards[statement])
 
 
 def _fixes(operator: str, edit: Rewrite, truth: bool) -> bool:
@@ -157,4 +167,10 @@ def _skips_progress(jump: Statement) -> bool:
     header = _innermost_loop(jump)
     if header is None or header.keyword != "while" or ":=" in header.bare:
         return False
-    return not any(_is_progress(s, _loop(header)) for s in header.body if s.start < jump.start)
+    first = _first_step(header)
+    return first is None or first.start > jump.start
+
+
+@lru_cache(maxsize=64)
+def _first_step(header: Statement) -> Statement | None:
+    return next((inner for inner in header.body if _is_progress(inner, _loop(header))), None)

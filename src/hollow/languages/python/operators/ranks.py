@@ -1,6 +1,7 @@
 """How subtle an edit of a condition is, judged by the idiom that it stands in."""
 
 import re
+from itertools import islice, takewhile
 
 import libcst as cst
 
@@ -10,6 +11,7 @@ from hollow.languages.python.outline import Statement
 from hollow.languages.python.roles import is_condition
 from hollow.languages.python.syntax import Site
 
+_LOOK_BACK = 8  # conditions
 _CLOCKS = re.compile(r"\b(?:time|monotonic|perf_counter|random)\(\)")
 _DATA = re.compile(
     r"(?:^|_)(?:get|value|default|count|index|offset|size|amount|price|total|number|limit)$"
@@ -21,8 +23,8 @@ _TYPE_TEST = re.compile(r"(?:not )?isinstance\(([\w.]+),")
 
 
 def of_boundary(node: cst.Comparison, site: Site, statement: Statement) -> Rank:
-    same = _clamps(node, site, statement) or _CLOCKS.search(site.code)
-    return Rank.DOUBTFUL if same else Rank.EDGE
+    same = _clamps(node, site, statement) or _edge_is_taken(node, site, statement)
+    return Rank.DOUBTFUL if same or _CLOCKS.search(site.code) else Rank.EDGE
 
 
 def _clamps(node: cst.Comparison, site: Site, statement: Statement) -> bool:
@@ -39,6 +41,20 @@ def _clamps(node: cst.Comparison, site: Site, statement: Statement) -> bool:
             assigns = (f"{left} = {right}", f"{right} = {left}", f"{left} = -{left}")
             return then.code in assigns or returns == {f"return {left}", f"return {right}"}
     return False
+
+
+def _edge_is_taken(node: cst.Comparison, site: Site, statement: Statement) -> bool:
+    """After `if n == 0: return`, no 0 gets as far as `if n > 0:`."""
+    if len(node.comparisons) > 1:
+        return False
+    sides = [re.escape(site.of(side).code) for side in (node.left, node.comparisons[0].comparator)]
+    takes = "|".join(f"{a} [<>=]= {b}" for a, b in (sides, sides[::-1]))
+    guard = re.compile(rf"(?:el)?if (?:{takes})(?: < [^<>=a-z]+)?:")
+    clauses = list(islice(statement.earlier_clauses(), _LOOK_BACK))
+    first = clauses[-1] if clauses else statement
+    above = reversed(first.siblings[max(0, first.index - _LOOK_BACK) : first.index])
+    exits = takewhile(lambda header: header.keyword == "if" and header.leaves, above)
+    return any(guard.fullmatch(header.code) for header in (*clauses, *exits))
 
 
 def of_reversal(site: Site) -> Rank:
@@ -100,7 +116,8 @@ def _is_shortcut(test: Site, header: Statement) -> bool:
 def _saves_work(test: Site, header: Statement) -> bool:
     """`if items:` around an update, or a conversion that would do no harm to other types."""
     if found := _TYPE_TEST.match(test.code):
-        return header.body[0].bare.startswith(f"{found[1]} =")
+        first = next((inner for inner in header.descendants() if not inner.keyword), header)
+        return first.bare.startswith(f"{found[1]} =")
     return isinstance(test.node, cst.Name | cst.Attribute) or bool(_CACHE.search(test.code))
 
 

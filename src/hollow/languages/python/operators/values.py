@@ -1,13 +1,9 @@
-"""Operators that break literals, arithmetic and the values that are stored or returned."""
-
-import re
-from itertools import takewhile
+"""Operators that break numbers, collections, arithmetic, and stored or returned values."""
 
 import libcst as cst
 
-from hollow.languages import words
 from hollow.languages.operators import MOST_ITEMS, Rank, operator
-from hollow.languages.python.inference import is_sequence
+from hollow.languages.python.inference import is_optional_setting, is_sequence, is_sort_key
 from hollow.languages.python.names import is_name, targets_of
 from hollow.languages.python.operators.loops import advances_iterator
 from hollow.languages.python.operators.rewrite import (
@@ -29,8 +25,6 @@ _SWAPS = _SAME_PRECEDENCE | {"**": "*", "&": "|", "|": "&", "^": "&"}
 _NEUTRAL = {"+": "0", "-": "0", "<<": "0", ">>": "0", "*": "1", "/": "1"}  # `a + 0` is `a - 0`
 _LISTERS = (cst.ComparisonTarget, cst.ExceptHandler, cst.For, cst.Assign, cst.AnnAssign)
 _LONGEST_SWAP = 60  # characters; a reader cannot spot the edit in more
-_OPEN_CLASS = re.compile(r"\[[^\]]*(?:A-Z|\\w)[^\]]*$")  # of a pattern, with an X in it already
-_TAKE_NAMES = ("getattr", "encode", "decode", "open", "add_argument", "import_module", "strptime")
 _TAKE_ALTERNATIVES = ("isinstance", "issubclass", "startswith", "endswith")
 
 
@@ -92,7 +86,9 @@ def _swap_binary(
     summary="Adds one to a number.",
     examples={"LIMIT = 7": ["LIMIT = 8"], "a[-1]": ["a[-2]"], "0.5": ["1.5"], "0o644": ["0o645"]},
 )
-def off_by_one(node: cst.Integer | cst.Float | cst.Imaginary, site: Site, _: Statement) -> Rewrites:
+def off_by_one(
+    node: cst.Integer | cst.Float | cst.Imaginary, site: Site, statement: Statement
+) -> Rewrites:
     if len(node.value) > 100 or limits_unused_splits(site.parent):
         return
     value = node.evaluated_value
@@ -106,6 +102,9 @@ def off_by_one(node: cst.Integer | cst.Float | cst.Imaginary, site: Site, _: Sta
         code = f"{value.imag + 1}j" if isinstance(value, complex) else repr(round(value + 1, 12))
     # The next field of a record is missing, or of another type.
     rank = Rank.PLAIN if isinstance(site.above, cst.Index) else Rank.SUBTLE
+    if node.value == "0" and isinstance(site.above, cst.Index):
+        sorts = any(is_sort_key(outer, statement) for outer in site.ancestors())
+        rank = Rank.EDGE if sorts else rank  # to sort by the next field only changes an order
     rank = Rank.DOUBTFUL if _is_arbitrary(site) else rank
     yield replace(site, f"({code})" if node.lpar else code, rank)
 
@@ -113,6 +112,22 @@ def off_by_one(node: cst.Integer | cst.Float | cst.Imaginary, site: Site, _: Sta
 def _is_arbitrary(site: Site) -> bool:
     """A limit on splits, an exit code or a fallback, where the next number often does as well."""
     return called_with(site) in ("split", "rsplit", "exit", "get")
+
+
+@operator(
+    cst.Integer,
+    summary="Drops a zero from a round limit that can be switched off with `None`.",
+    examples={
+        "LIMIT = 500\nif LIMIT is None: f()": ["LIMIT = 50\nif LIMIT is None: f()"],
+        "LIMIT = 512\nif LIMIT is None: f()": [],
+        "LIMIT = 500": [],
+    },
+)
+def shrink_limit(node: cst.Integer, site: Site, statement: Statement) -> Rewrites:
+    # The exact size of a safety cap is arbitrary, but what honest input needs is not.
+    is_round = node.value.endswith("00") and node.value[0] != "0" and len(node.value) < 20
+    if is_round and site.parent is statement.root and is_optional_setting(statement):
+        yield replace(site, str(node.evaluated_value // 10), Rank.EDGE)
 
 
 @operator(
@@ -125,54 +140,6 @@ def bool_flip(node: cst.Name, site: Site, _: Statement) -> Rewrites:
         # Whoever writes `zip(a, b, strict=True)` has mostly made sure of the lengths.
         rank = Rank.DOUBTFUL if called_with(site) in ("zip", "print") else Rank.PLAIN
         yield replace(site, str(node.value == "False"), rank)
-
-
-@operator(
-    *(cst.SimpleString, cst.FormattedString),
-    summary="Changes the text of a string.",
-    examples={"x = 'on'": ["x = 'XXon'"], "x = b''": ["x = b'XX'"], "f'{a}!'": ["f'XX{a}!'"]},
-)
-def string_change(
-    node: cst.SimpleString | cst.FormattedString, site: Site, _: Statement
-) -> Rewrites:
-    if "r" in node.prefix and _OPEN_CLASS.search(_text_before(site)):
-        return
-    if isinstance(site.above, cst.ConcatenatedString) and site.parent:
-        first = site.above.left is node and not isinstance(site.parent.above, type(site.above))
-        rank = Rank.PLAIN if first else Rank.SPARE
-    else:
-        rank = _rank_of_string(site)
-    start = site.of(node.lpar[-1]).end if node.lpar else site.start
-    opening = re.compile(r"(?:\s|#.*)*(\w*('''|\"\"\"|'|\"))").match(site.source, start)
-    end = site.source.rindex(
-        node.quote, start, site.of(node.rpar[0]).start if node.rpar else site.end
-    )
-    assert opening
-    body = site.source[opening.end() : end]
-    if "\n" in body or "\r" in body:
-        yield splice(site, opening.start(1), opening.end(), f"{opening[1]}XX", rank)
-    else:
-        code = f"{opening[1]}XX{body}{node.quote}"
-        yield splice(site, opening.start(1), end + len(node.quote), code, rank)
-
-
-def _text_before(piece: Site) -> str:
-    """The end of the code that a string is joined on to."""
-    joins = takewhile(
-        lambda outer: isinstance(outer.node, cst.BinaryOperation | cst.ConcatenatedString),
-        piece.ancestors(),
-    )
-    start = min((outer.start for outer in joins), default=piece.start)
-    return piece.source[max(start, piece.start - 200) : piece.start]
-
-
-def _rank_of_string(site: Site) -> Rank:
-    function = called_with(site)
-    if function in ("strip", "lstrip", "rstrip"):
-        return Rank.SPARE  # a set of characters, in which one more rarely matters
-    if isinstance(site.above, cst.Index) or function in _TAKE_NAMES:
-        return Rank.COARSE  # a key or a name, whose loss raises an exception
-    return Rank.DOUBTFUL if words.is_prose(site.code) else Rank.PLAIN
 
 
 @operator(
@@ -196,6 +163,8 @@ def array_literal_shrink(
     # Most other tuples are records, which fail to unpack when they shrink.
     listing = isinstance(site.above, _LISTERS) or called_with(site) in _TAKE_ALTERNATIVES
     rank = Rank.PLAIN if listing or not isinstance(node, cst.Tuple) else Rank.COARSE
+    if isinstance(node, cst.Tuple) and is_sort_key(site, statement):
+        rank = Rank.EDGE  # only the order of some items changes
     for index, item in enumerate(items):
         far = MOST_ITEMS <= index < len(items) - 1
         if isinstance(node, cst.Tuple) and len(items) == 2 and index == 0:
