@@ -148,7 +148,7 @@ def test_past_an_endless_loop_a_later_test_may_kill(repo, runner, later, fate):
 
 @pytest.mark.parametrize("runner", ["mocha", "jest"])
 def test_a_long_loop_that_ends_is_no_kill(repo, runner):
-    source = "exports.spin = () => {\n  for (const _ of Array(60001).fill().slice(3e4 + 3e4)) {}\n};"
+    source = "exports.spin = () => {\n  for (const _ of Array(6e4).slice(3e4 + 3e4)) {}\n};\n"
     project(repo, runner, source, 'it("spins", () => { calc.spin(); });')
 
     assert verdicts(mutate(repo)) == {(2, "survived")}

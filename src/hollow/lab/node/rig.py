@@ -31,6 +31,11 @@ class NodeRig(Rig):
         return max(Rig.seconds_a_file, start_up_s / len(self._tests_by_file) if is_dear else 0)
 
     @property
+    def whole_run_s(self) -> float:
+        """A resident has its start behind it."""
+        return self.seen.exit.seconds / (2 if self._can_stay else 1)
+
+    @property
     def runner(self) -> str:
         return self.seen.framework if self.short_cuts else "command"
 
@@ -73,7 +78,7 @@ class NodeRig(Rig):
             return None
         # What a broken-off test leaves behind, or fails to, may be all that was noticed.
         looped = [name for name, run in first.tests.items() if run.outcome is None]
-        rest = replace(trial, left_out=(*trial.left_out, *looped))
+        rest = replace(trial, left_out=(*trial.left_out, *looped), patience=1)
         seen = self._run(worker, rest)
         if not (seen.failures and self._run(worker, replace(rest, edits=())).passed):
             return None
