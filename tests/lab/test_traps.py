@@ -1,7 +1,7 @@
 """Where a short cut would give a wrong verdict. Each case has a strong and a hollow arm."""
 
 import pytest
-from projects import PADDING, mutate, project, with_status
+from projects import PADDING, mutate, project, true_status, with_status
 
 
 def with_tests(body, **more):
@@ -206,6 +206,30 @@ def test_verdicts_are_true(repo, tmp_path, trap, strong):
     report = mutate(repo, "--jobs", "2", "--operators", operators, env={"OUTSIDE": str(tmp_path)})
     assert report["verdict"] == ("pass" if strong else "fail"), report["error"]
     assert with_status(report, "killed" if strong else "survived") == report["mutants"]
+
+
+UNREACHED = {
+    "nothing": "pass",
+    "its text": "assert '> 5' in open(fees.__file__).read()",
+    "a child that no probe reaches": "subprocess.run([sys.executable, '-ISc', CHILD], check=True)",
+}
+
+
+@pytest.mark.parametrize("user", UNREACHED)
+def test_mutants_of_a_statement_that_no_counter_saw_each_get_their_own_verdict(repo, user):
+    tests = f"""
+        import subprocess, sys
+        from bank import fees
+        CHILD = "import runpy; assert runpy.run_path('bank/fees.py')['fee'](5, 1) is False"
+
+        def test_uses():
+            {UNREACHED[user]}
+        """
+    source = "def fee(amount, rate):\n    return amount * rate > 5\n"
+    report = mutate(project(repo, with_tests(tests, **{"bank/fees.py": source})), "--max", "0")
+    found = [mutant["status"] for mutant in report["mutants"]]
+    assert found == [true_status(repo, mutant) for mutant in report["mutants"]]
+    assert set(found) == ({"survived"} if user == "nothing" else {"survived", "killed"})
 
 
 def test_breaks_that_cancel_out_are_each_killed(repo):

@@ -3,11 +3,11 @@
 from msgspec import Struct
 
 from hollow.lab import ordering
-from hollow.lab.grouping import Suspect
+from hollow.lab.grouping import Suspect, grouped
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart
-from hollow.lab.screening import Found, Unnoticed
+from hollow.lab.screening import Found, Manner, Unnoticed
 from hollow.lab.worker import Worker
 from hollow.languages.marks import tripwire_edit
 from hollow.model import Mutant
@@ -51,25 +51,34 @@ class Confirmation:
         return seen
 
     def ruling(self, seen: Observation) -> Ruling:
+        ruling = self._ruling
+        self._rule(seen)
+        settled = {*ruling.survived, *(suspect for group in ruling.again for suspect in group)}
+        ruling.again += grouped(
+            other for one in self._group if one not in settled for other in one.stands_for
+        )
+        ruling.survived += [other for one in ruling.survived for other in one.stands_for]
+        return ruling
+
+    def _rule(self, seen: Observation) -> None:
         group, ruling = self._group, self._ruling
         rest, explained = (group, True) if seen.passed else self._inquire(seen)
-        disturbed = [s for s in rest if len(group) > 1 and not s.is_undisturbed(seen)]
+        shared = len(group) > 1
+        disturbed = [s for s in rest if (shared or s.stands_for) and not s.is_undisturbed(seen)]
         calm = [suspect for suspect in rest if suspect not in disturbed]
         if not explained and self._was_warm:
             self._rig.skips_collection = False  # the tests may miss a file that collection wrote
             ruling.again = [rest] if rest else []
-            return ruling
-        if not explained:
+        elif not explained:
             self._rig.prove_green(self._worker)
             self._try_again(self._without_unseen(rest) if len(rest) == len(group) else rest)
-            return ruling
-        self._try_again(disturbed)
-        # A mutant that was reached against expectation may have hidden any other.
-        if any(suspect.reach.kind == "nothing" for suspect in disturbed):
+        elif any(suspect.reach.kind == "nothing" for suspect in disturbed):
+            # A mutant that was reached against expectation may have hidden any other.
+            self._try_again(disturbed)
             self._try_again(calm)
         else:
+            self._try_again(disturbed)
             ruling.survived = calm
-        return ruling
 
     def _inquire(self, seen: Observation) -> tuple[list[Suspect], bool]:
         """Try each member alone on the tests that failed. Returns the members that pass them, and
@@ -83,7 +92,9 @@ class Confirmation:
             tests = judge.coverage.ranked(mutant, filter(None, at_risk))
             found: Found = suspect.screened
             if tests and not suspect.screened.complete:
-                found = judge.screen.against(self._worker, mutant, reach, tests)
+                found = judge.screen.against(
+                    self._worker, mutant, reach, tests, Manner(trim=False, defer=False)
+                )
             if isinstance(found, Unnoticed):
                 rest.append(suspect)
                 continue

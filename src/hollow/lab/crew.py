@@ -34,7 +34,7 @@ class Crew:
         self._tickets = itertools.count()
         self._busy = 0  # tasks in hand
         self._running = 0  # trials under way
-        self._sleepers: set[Worker] = set()  # their trials are not counted as under way
+        self._sleepers: dict[Worker, bool] = {}  # not counted as running; whether each is idle
         self._starts = 0
         self._owner: int | None = None  # the thread that has, or is waiting to have, the machine
 
@@ -99,19 +99,19 @@ class Crew:
             pair = [self._workers.get(number) or self.worker(number) for number in (0, 1)]
             return list(pool.map(lambda worker: worker.run(trial), pair))
 
-    def leave_asleep(self, worker: Worker, trial: Trial) -> Future[Observation]:
-        """Start a trial that will only wait. Meanwhile another worker takes its place."""
+    def leave_asleep(self, worker: Worker, trial: Trial, *, idle: bool) -> Future[Observation]:
+        """Start a trial that will stall. If it is idle, another worker takes its place."""
 
         def run() -> Observation:
             try:
                 return worker.run(trial)
             finally:
                 with self._changed:
-                    self._sleepers.remove(worker)
+                    del self._sleepers[worker]
                     self._changed.notify_all()
 
         with self._changed:
-            self._sleepers.add(worker)
+            self._sleepers[worker] = idle
             self._changed.notify_all()
         thread = ThreadPoolExecutor(1)
         sleeping = thread.submit(run)
@@ -177,9 +177,9 @@ class Crew:
 
     def _take(self, number: int) -> Task | None:
         def is_needed() -> bool:
-            if not self._queue or self._busy - len(self._sleepers) >= self.jobs:
-                return False
-            if number >= self.jobs + len(self._sleepers):
+            if not self._queue or max(self._busy, number) >= self.jobs + sum(
+                self._sleepers.values()
+            ):
                 return False
             # A new copy is made only for work that the existing ones leave waiting.
             return number in self._workers or self._busy >= min(number, len(self._workers))

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from hollow.lab import ordering, stalls
 from hollow.lab.confirming import Confirmation
-from hollow.lab.grouping import Suspect, grouped, suspect_of
+from hollow.lab.grouping import Suspect, grouped, suspect_of, with_stand_ins
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart
 from hollow.lab.reach import Reach
 from hollow.lab.reading import SURVIVED, Outcome
-from hollow.lab.screening import Found, Unnoticed
+from hollow.lab.screening import Found, Manner, Unnoticed
 from hollow.lab.stalls import Stalled
 from hollow.lab.worker import Worker
 from hollow.model import Mutant
@@ -107,7 +107,7 @@ class Docket:
 
     def _screen_in_full(self, mutant: Mutant, worker: Worker, _: Callable[[], None]) -> None:
         reach = self._judge.coverage.of(mutant)
-        self._hear(mutant, self._judge.screen.likely(worker, mutant, reach, defer=False))
+        self._hear(mutant, self._judge.screen.likely(worker, mutant, reach, Manner(defer=False)))
 
     def _hear(self, mutant: Mutant, found: Found) -> None:
         with self._lock:
@@ -162,7 +162,8 @@ class Docket:
         if lull or self._fail_fast:
             suspects, self._suspects = self._suspects, []
             kills, self._apart = (self._apart, []) if lull else ([], self._apart)
-            self._start_whole_runs(grouped(suspects), kills)
+            fewer = with_stand_ins(suspects) if self._rig.sees_every_use else suspects
+            self._start_whole_runs(grouped(fewer), kills)
 
     def _start_whole_runs(self, groups: list[list[Suspect]], kills: list[KilledApart]) -> None:
         rig = self._rig

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hollow.lab.observation import Observation
 from hollow.lab.reach import Reach, reached_by, sites_of
@@ -28,7 +29,8 @@ class Suspect(Struct, frozen=True, eq=False):
     defines: bytes | None  # the name that its statement binds
     writes: bytes | None  # the state that its statement changes in place
     only_branches: bool
-    names: frozenset[bytes]  # on its line
+    names: frozenset[bytes]  # on its lines
+    stands_for: tuple["Suspect", ...] = ()  # these survive if it does without being reached
 
     def clashes_with(self, other: "Suspect") -> bool:
         mine, theirs = self.mutant, other.mutant
@@ -81,7 +83,7 @@ class Suspect(Struct, frozen=True, eq=False):
 
 def suspect_of(mutant: Mutant, reach: Reach, screened: Unnoticed, content: bytes) -> Suspect:
     start = content.rfind(b"\n", 0, mutant.edit.start) + 1
-    line = content[start : content.find(b"\n", mutant.edit.start) + 1 or None]
+    line = content[start : content.find(b"\n", max(start, mutant.edit.end - 1)) + 1 or None]
     definition = DEFINITION.match(content, mutant.statement)
     defines = definition and (definition[1] or definition[2])
     writes = WRITE.match(content, mutant.statement)
@@ -97,6 +99,19 @@ def suspect_of(mutant: Mutant, reach: Reach, screened: Unnoticed, content: bytes
         branches,
         frozenset(NAME.findall(line)),
     )
+
+
+def with_stand_ins(suspects: Iterable[Suspect]) -> list[Suspect]:
+    """One mutant can show for all those of its statement that nothing runs it."""
+    alike: dict[object, list[Suspect]] = {}
+    for suspect in suspects:
+        mutant = suspect.mutant
+        # A `yield` makes a generator of its function even where it is never reached.
+        is_inert = suspect.reach.kind == "nothing" and b"yield" not in suspect.names
+        alike.setdefault((mutant.file, mutant.statement) if is_inert else mutant, []).append(
+            suspect
+        )
+    return [replace(first, stands_for=tuple(others)) for first, *others in alike.values()]
 
 
 def grouped(suspects: Iterable[Suspect]) -> list[list[Suspect]]:

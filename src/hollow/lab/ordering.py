@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from hollow.lab.observation import Observation
 from hollow.lab.reading import Outcome
-from hollow.lab.rig import Rig
+from hollow.lab.rig import SLOWDOWN, Rig
 from hollow.lab.trial import Trial
 from hollow.model import Mutant
 
 KILLS_FOR_A_WALK = 15  # fewer are not worth another pass over the suite
 FORK_S = 0.1
+LEAST_DETOUR_S = 2.0
 
 
 class KilledApart(NamedTuple):
@@ -47,10 +48,14 @@ def walk(rig: Rig, kills: Sequence[KilledApart]) -> Trial:
 
 
 def carrying(rig: Rig, trial: Trial, kills: Sequence[KilledApart]) -> Trial:
+    limits = [LEAST_DETOUR_S + SLOWDOWN * rig.seconds_of([apart.test]) for apart in kills]
     more_s = 2 * rig.seconds_of(apart.test for apart in kills) + FORK_S * len(kills)
+    more_s += max(limits, default=0)
     return replace(
         trial,
-        detours=tuple((apart.test, apart.mutant) for apart in kills),
+        detours=tuple(
+            (apart.test, apart.mutant, limit) for apart, limit in zip(kills, limits, strict=True)
+        ),
         patience=0,
         limits=trial.limits._replace(seconds=trial.limits.seconds + more_s),
     )

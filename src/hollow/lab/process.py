@@ -5,6 +5,7 @@ import select
 import signal
 import subprocess
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +20,8 @@ from hollow.probe import wire
 TICK_S = 0.05
 MEMORY_CHECK_S = 0.2
 GRACE_S = 0.3
-IDLE_SHARE = 0.2  # of one core
+IDLE_CHECKS = 4
+IDLE_SHARE = 0.3  # of one core
 OUTPUT_TAIL = 2**16
 
 Ending = Literal["exited", "timeout", "memory"]
@@ -147,7 +149,8 @@ def supervise(
 ) -> Exit:
     """A process that `stays` is left alive if it answers within its limits."""
     started = last_check = last_calm = time.monotonic()
-    runaway, idle, peak, worked_s = False, False, 0, 0.0
+    runaway, idle, peak = False, False, 0
+    worked = deque([(started, 0.0)], IDLE_CHECKS)  # when, and the processor seconds by then
     ending: Ending = "exited"
     code = None
     try:
@@ -157,8 +160,9 @@ def supervise(
                 raise Cancelled
             if now - last_check >= MEMORY_CHECK_S:
                 memory, cpu_s = _usage_of(running.pid)
-                idle = 0 <= cpu_s - worked_s < IDLE_SHARE * (now - last_check)
-                last_check, peak, worked_s = now, max(peak, memory), cpu_s
+                idle = 0 <= cpu_s - worked[0][1] < IDLE_SHARE * (now - worked[0][0])
+                worked.append((now, cpu_s))
+                last_check, peak = now, max(peak, memory)
             if not (runaway := ran_away()):
                 last_calm = now
             looping_s = max(limits.if_runaway - (last_calm - started), limits.if_runaway * 0.6)

@@ -77,6 +77,12 @@ class Rig:
         return len(self.seen.tests) <= TINY_SUITE_TESTS and self.test_seconds < TINY_SUITE_S
 
     @property
+    def sees_every_use(self) -> bool:
+        """Whether the changed files matter only where our counters run."""
+        unwatched = self.seen.flags & {"spawned", "source-read", "source-read-by-test"}
+        return self.is_one_process and self.seen.framework == "pytest" and not unwatched
+
+    @property
     def can_take_detours(self) -> bool:
         """A fork in mid-suite must not share a server or a database with the tests after it."""
         shares = self.seen.flags & {"outward-for-all", "outward-fixture"}

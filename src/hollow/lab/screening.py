@@ -37,8 +37,8 @@ Found = Outcome | KilledApart | Unnoticed | None  # None when no short cut can t
 
 class Manner(NamedTuple):
     trim: bool = True  # to a few files, where each must be collected anew
-    defer: bool = True
-    hasty: bool = False
+    defer: bool = True  # a kill may be left for the caller to repeat in the suite's order
+    hasty: bool = False  # it may raise Stalled
 
 
 class Screen:
@@ -53,53 +53,41 @@ class Screen:
         self._tiny = rig.is_tiny
 
     def in_haste(self, worker: Worker, mutant: Mutant, reach: Reach) -> Found | Stalled:
-        """Like `likely`, but past a test that stalls it looks for one that fails at once."""
-        tests: Sequence[str] = self._first_choice(mutant, reach)
-        first = found = self._against(worker, mutant, reach, tests, Manner(hasty=True))
-        if not isinstance(first, Stalled):
-            return self._completed(worker, mutant, reach, first, Manner())
+        """Past a test that stalls, look for one that fails at once."""
+        try:
+            return self.likely(worker, mutant, reach, Manner(hasty=True))
+        except Stalled as stalled:
+            first = last = stalled
+        tests: Sequence[str] = first.trial.tests or ()
         for _ in range(first.retries):
-            if isinstance(found, Stalled):
-                tests = found.worth_trying(tests)
-                found = self._against(worker, mutant, reach, tests, Manner(hasty=True))
-        if isinstance(found, Outcome | KilledApart):
-            return found
-        can_sleep = first.idle and not self._assertions_only
-        return first if can_sleep else self.likely(worker, mutant, reach)
+            tests = last.worth_trying(tests)
+            try:
+                found = self.against(worker, mutant, reach, tests, Manner(hasty=True))
+            except Stalled as stalled:
+                last = stalled
+                continue
+            if isinstance(found, Outcome | KilledApart):
+                return found
+            break
+        if first.is_for_sleep and not self._assertions_only:
+            return first
+        return self.likely(worker, mutant, reach, Manner())
 
-    def likely(self, worker: Worker, mutant: Mutant, reach: Reach, *, defer: bool = True) -> Found:
-        """With `defer`, a kill may be left for the caller to check in the suite's order."""
-        manner = Manner(defer=defer)
-        found = self._patiently(worker, mutant, reach, self._first_choice(mutant, reach), manner)
-        return self._completed(worker, mutant, reach, found, manner)
-
-    def against(self, worker: Worker, mutant: Mutant, reach: Reach, tests: Sequence[str]) -> Found:
-        return self._patiently(worker, mutant, reach, tests, Manner(trim=False, defer=False))
-
-    def _first_choice(self, mutant: Mutant, reach: Reach) -> list[str]:
+    def likely(self, worker: Worker, mutant: Mutant, reach: Reach, manner: Manner) -> Found:
         seen = self._rig.seen
         if self._tiny:
-            return [name for name in seen.test_files if name in seen.tests]
-        return self._affordable(self._coverage.likely_killers(mutant, reach))
-
-    def _completed(
-        self, worker: Worker, mutant: Mutant, reach: Reach, found: Found, manner: Manner
-    ) -> Found:
+            tests = [name for name in seen.test_files if name in seen.tests]
+        else:
+            tests = self._affordable(self._coverage.likely_killers(mutant, reach))
+        found = self.against(worker, mutant, reach, tests, manner)
         unfinished = isinstance(found, Unnoticed) and not found.complete and reach.kind == "tests"
         if unfinished and self._rig.can_afford(reach.tests):
-            return self._patiently(worker, mutant, reach, reach.tests, manner._replace(trim=False))
+            return self.against(worker, mutant, reach, reach.tests, manner._replace(trim=False))
         return found
 
-    def _patiently(
+    def against(
         self, worker: Worker, mutant: Mutant, reach: Reach, tests: Sequence[str], manner: Manner
     ) -> Found:
-        found = self._against(worker, mutant, reach, tests, manner)
-        assert not isinstance(found, Stalled)
-        return found
-
-    def _against(
-        self, worker: Worker, mutant: Mutant, reach: Reach, tests: Sequence[str], manner: Manner
-    ) -> Found | Stalled:
         rig = self._rig
         ways: list[Way] = (
             ["cold", "command"] if reach.kind == "early" else ["warm", "cold", "command"]
@@ -107,12 +95,10 @@ class Screen:
         for way in (way for way in ways if tests and rig.way(worker, way)):
             trim = manner.trim and way != "warm" and not self._tiny
             trial = rig.narrow([mutant.edit], self._in_few_files(tests) if trim else tests, way)
-            hasty = stalls.hastened(rig, trial) if manner.hasty else None
-            seen = rig.run(worker, hasty or trial)
+            trial = replace(trial, may_give_up=manner.hasty)
+            seen = stalls.run(rig, worker, trial)
             if seen.flags & {"refused", "missing", "stale"} and not (seen.failures or seen.broke):
                 continue
-            if hasty and (stalled := stalls.stall_in(rig, trial, hasty, seen)):
-                return stalled
             outcome = read(seen, mutant.file, rig.seen)
             if outcome is None:
                 return None

@@ -1,12 +1,11 @@
 """Only the full time limit tells an endless trial from a slow one, so wait for it at least cost.
 
-A first trial gives up early, since another test may fail at once. One that only waits, on a lock
-or a socket, then does so while the other workers go on.
+A first trial gives up early, since another test may fail at once. If none does, the wait takes
+place beside the other workers, and only once.
 """
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -24,45 +23,38 @@ RETRIES = 2
 RETRIES_AFTER_RUNAWAY = 40  # each costs only the time of HASTY_HITS
 
 
-class Stalled(NamedTuple):
+class Stalled(Exception):
     """A trial was given up. That says nothing of the mutant yet."""
 
-    trial: Trial  # with its full limits
-    test: str | None
-    failed: str | None  # perhaps only because it was interrupted
-    idle: bool
-    retries: int
+    def __init__(self, rig: Rig, trial: Trial, seen: Observation, *, looped: bool) -> None:
+        self.trial = trial
+        self.test = seen.interrupted_test or next(reversed(seen.tests), None)
+        self.idle = seen.exit.idle
+        # Waiting for it in the ordinary way would hold a core for nothing, or take two waits.
+        self.is_for_sleep = self.idle or seen.reached_outward(self.test)
+        retries = RETRIES_AFTER_RUNAWAY if looped else RETRIES
+        self.retries = retries if _can_move_on(rig, trial) else 0
+        self._failed = seen.failures[0].test if seen.failures else None  # perhaps by our interrupt
 
     def worth_trying(self, tests: Sequence[str]) -> Sequence[str]:
-        if self.failed in tests[:-1]:
-            return tests[: tests.index(self.failed) + 1]
+        if self._failed in tests[:-1]:
+            return tests[: tests.index(self._failed) + 1]
         return tests[tests.index(self.test) + 1 :] if self.test in tests else []
 
 
-def hastened(rig: Rig, trial: Trial) -> Trial:
-    limits, stall_s = trial.limits, _stall_s(trial)
-    limits = limits._replace(if_idle=stall_s)
-    if not (_can_move_on(rig, trial) and trial.tests and len(trial.tests) > 1):
-        return replace(trial, limits=limits)
-    seconds = stall_s if stall_s * WORTH_A_RESTART < limits.seconds else limits.seconds
-    return replace(
-        trial,
-        hasty=True,
-        limits=limits._replace(seconds=seconds, if_runaway=0),
-        runaway_hits=max(HASTY_HITS, RUNAWAY_FACTOR * rig.most_hits(trial.tests)),
-    )
-
-
-def stall_in(rig: Rig, trial: Trial, hasty: Trial, seen: Observation) -> Stalled | None:
+def run(rig: Rig, worker: Worker, trial: Trial) -> Observation:
+    """Raises Stalled, if the trial may be given up."""
+    if not trial.may_give_up:
+        return rig.run(worker, trial)
+    hasty = _hastened(rig, trial)
+    seen = rig.run(worker, hasty)
     exit = seen.exit
-    in_full = exit.seconds >= trial.limits.seconds or (exit.runaway and not hasty.hasty)
     looped = hasty.hasty and ("tight-loop" in seen.flags or exit.runaway)
-    if not (looped or (exit.ending == "timeout" and (exit.idle or not in_full))):
-        return None
-    test = seen.interrupted_test or next(reversed(seen.tests), None)
-    failed = seen.failures[0].test if seen.failures else None
-    retries = RETRIES_AFTER_RUNAWAY if looped else RETRIES
-    return Stalled(trial, test, failed, exit.idle, retries if _can_move_on(rig, trial) else 0)
+    limits = trial.limits
+    in_full = exit.seconds >= (min(limits[:2]) if exit.runaway else limits.seconds)
+    if looped or (exit.ending == "timeout" and not in_full):
+        raise Stalled(rig, trial, seen, looped=looped)
+    return seen
 
 
 def sleep_on(
@@ -74,10 +66,10 @@ def sleep_on(
     passes beside it, so no other sleeper holds what it waits for, and it is in nobody's way.
     """
     crew, trial, tests = rig.crew, stalled.trial, stalled.trial.tests or ()
-    if crew.jobs == 1 or crew.serial or stalled.test not in tests:
+    if crew.jobs == 1 or stalled.test not in tests:
         return None
     trial = rig.narrow(trial.edits, tests[: tests.index(stalled.test) + 1], trial.way)
-    twin = hastened(rig, replace(trial, edits=()))
+    twin = _hastened(rig, replace(trial, edits=()))
 
     def twins_pass(where: Worker) -> bool:
         return all(rig.run(where, twin).passed for _ in range(2))
@@ -86,7 +78,7 @@ def sleep_on(
         other, is_first = crew.awake_besides(worker), not crew.has_sleepers
         if not (rig.way(worker, trial.way) and rig.way(other, trial.way)):
             return None
-        sleeping = crew.leave_asleep(worker, trial)
+        sleeping = crew.leave_asleep(worker, trial, idle=stalled.idle)
         wait([sleeping], _stall_s(trial))
         if not (vouched := twins_pass(other)):
             wait([sleeping])
@@ -96,6 +88,19 @@ def sleep_on(
     kill = read(seen, trial.edits[0].file, rig.seen)
     stands = vouched and kill and kill.killed_by == stalled.test and "tight-loop" not in seen.flags
     return kill if stands else None
+
+
+def _hastened(rig: Rig, trial: Trial) -> Trial:
+    tests, stall_s = trial.tests or (), _stall_s(trial)
+    limits = trial.limits._replace(if_idle=stall_s)
+    moves_on = _can_move_on(rig, trial) and len(tests) > 1
+    waits_twice = rig.crew.jobs > 1 and any(map(rig.seen.reached_outward, tests))
+    if waits_twice or (moves_on and stall_s * WORTH_A_RESTART < limits.seconds):
+        limits = limits._replace(seconds=min(stall_s, limits.seconds))
+    if not moves_on:
+        return replace(trial, limits=limits)
+    hits = max(HASTY_HITS, RUNAWAY_FACTOR * rig.most_hits(tests))
+    return replace(trial, hasty=True, limits=limits._replace(if_runaway=0), runaway_hits=hits)
 
 
 def _stall_s(trial: Trial) -> float:

@@ -31,6 +31,7 @@ class Trial(Struct, frozen=True, kw_only=True):
     patience: int = 0
     runaway_hits: int = 0
     busy: tuple[str, ...] = ()  # for Node: the tests that this is for; others have the least
+    may_give_up: bool = False  # see `stalls.run`
     hasty: bool = False  # it is given up at the first sign of an endless loop
     instrument: bool = True
     record: bool = False
@@ -39,7 +40,8 @@ class Trial(Struct, frozen=True, kw_only=True):
     fork_at_start: str | None = None  # the arguments of the process to serve cold forks from
     lift_coverage_floor: bool = False
     on_disk_only: bool = False  # checkers read the edit, but Python runs the original
-    detours: tuple[tuple[str, Mutant], ...] = ()  # each tried in a fork, just before its test
+    # Each tried in a fork, just before its test, for at most so many seconds.
+    detours: tuple[tuple[str, Mutant, float], ...] = ()
     witness: dict[str, Any] | None = None
     preload: tuple[str, ...] = ()
 

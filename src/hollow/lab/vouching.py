@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from hollow.lab import stalls
 from hollow.lab.observation import Observation
 from hollow.lab.reading import Outcome
 from hollow.lab.rig import Rig
@@ -37,7 +38,7 @@ class Voucher:
 
     def fails_again(self, worker: Worker, trial: Trial, first: Observation) -> bool:
         """Chance leaves no trace that the probe could see, so repeat a cheap failure."""
-        if first.exit.seconds < CHEAP_S and self._rig.run(worker, trial).passed:
+        if first.exit.seconds < CHEAP_S and stalls.run(self._rig, worker, trial).passed:
             self._note_chance()
             return False
         return True
@@ -68,7 +69,7 @@ class Voucher:
         )
         repeats = self._rounds if waited_on_others or not stalled else 0
         with rig.crew.alone():
-            if any(rig.run(worker, trial).passed for _ in range(repeats)):
+            if any(stalls.run(rig, worker, trial).passed for _ in range(repeats)):
                 self._note_disagreement(first)
                 return "passes"
             return "stands" if self._twins_pass(worker, trial) else "unclear"

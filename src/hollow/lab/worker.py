@@ -127,10 +127,10 @@ class Worker:
         self.events.touch()
         self.offered_servers |= trial.serve
         detours: dict[str, list[tuple[object, ...]]] = {}
-        for test, mutant in trial.detours:
+        for test, mutant, limit_s in trial.detours:
             edit = mutant.edit
             detour = (mutant.id, edit.file, mutant.line, edit.start, edit.end, edit.replacement)
-            detours.setdefault(test, []).append(detour)
+            detours.setdefault(test, []).append((*detour, limit_s))
         plan = self._standing_plan | {
             "detours": detours,
             "unedited": {file: source.content for file, source in sources.items() if detours},

@@ -153,9 +153,9 @@ def _opened(path: Any, _mode: object, flags: int) -> None:
     if path.startswith(DEVICES) or path.endswith(".pyc") or "/__pycache__/" in path:
         return
     _read.add(path)
-    early = state.plan.record and not state.has_tested
-    if early and loading.watched_file(path) and _package(sys._getframe(2)) != __package__:
-        state.emit("source-read")  # whatever was made from it, a swap would not reach
+    counts = state.plan.record and (state.test or not state.has_tested)
+    if counts and loading.watched_file(path) and _package(sys._getframe(2)) != __package__:
+        state.emit("source-read-by-test" if state.test else "source-read")
     if not path.startswith(_installed) and "-packages/" not in path and path[-3:] != ".py":
         _outward(how=wire.IN_PASSING)
 

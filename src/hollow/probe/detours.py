@@ -10,7 +10,7 @@ import shutil
 import signal
 from contextlib import suppress
 
-from . import descriptors, server, swap, wire
+from . import descriptors, server, swap
 from .state import state
 
 PASSED, FAILED = 64, 65  # any other exit means that the detour could not be taken
@@ -22,12 +22,12 @@ def take(test: str) -> None:
     open_files = descriptors.Descriptors(server.standard_streams) if detours else None
     if not (open_files and server.can_fork(open_files)):
         return
-    for name, file, line, start, end, replacement in detours:
+    for name, file, line, start, end, replacement, limit_s in detours:
         original = state.plan.unedited[file]
         source = original[:start] + replacement + original[end:]
         # This run's own mutants may hide it, and taking them out is worth its cost only then.
         for undone in dict.fromkeys([(), state.plan.edited]):
-            code = _fork(open_files, (*undone, (file, line)), {file: source})
+            code = _fork(open_files, (*undone, (file, line)), {file: source}, limit_s)
             if code is None:
                 return
             if code != PASSED:
@@ -40,6 +40,7 @@ def _fork(
     open_files: descriptors.Descriptors,
     swaps: tuple[tuple[str, int], ...],
     mutated: dict[str, bytes],
+    limit_s: float,
 ) -> int | None:
     """The fork's exit code, or None in the fork itself. The last swap must succeed."""
     [(file, source)] = mutated.items()
@@ -58,7 +59,8 @@ def _fork(
         state.plan.events, state.on_detour = "", True
         with suppress(Exception):
             open_files.restore()
-            signal.alarm(wire.DETOUR_LIMIT_S)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.setitimer(signal.ITIMER_REAL, limit_s)
             sources = state.plan.unedited | mutated
             done = [f not in state.loaded or swap.swap(f, line, sources[f]) for f, line in swaps]
             if done[-1]:

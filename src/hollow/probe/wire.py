@@ -22,8 +22,6 @@ LOOP = "l"
 # program), or in a way that later tests may share with another worker (a port, lock or file).
 INSIDE, IN_PASSING, LASTING = range(3)
 
-DETOUR_LIMIT_S = 30
-
 HIT = "__hollow_hit__"
 LAP = "__hollow_lap__"  # a hit in a loop, which is always counted
 BROKE = "__hollow_broke__"
