@@ -76,7 +76,14 @@ def test_several_files_add_up(shop, run):
     assert outcome(run(coverage=["a", "b"])) == (100, {})
 
 
-@pytest.mark.parametrize("content", ["", "hello", "<coverage", "{}", '{"a": 1}', "SF:a\nDA:x,1"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        *("", "hello", "<coverage", "{}", '{"a": 1}', "SF:a\nDA:x,1"),
+        '{"a": {"statementMap": {"0": {"start": {"line": 1e999}}}}}',
+        pytest.param('{"a":' * 10**5, id="deep"),
+    ],
+)
 def test_a_file_that_is_not_coverage_is_an_error(shop, run, content):
     shop.write({"c": content})
     with pytest.raises(HollowError, match="Cannot read coverage"):

@@ -109,6 +109,7 @@ def test_anything_but_the_shards_of_one_run_is_refused(repo, tmp_path):
     assert refusal(first, second | {"mutants": []}) == "partial-shard"
     assert refusal(first, other(command="false")) == "errored-shard"
     assert refusal(first, second | {"shard": None}) == "not-a-shard"
+    assert refusal(first | {"shard": first["shard"] | {"count": 10**20}}) == "not-a-shard"
     assert refusal(first, [1]) == "bad-shard"
     assert api.merge(["absent.json"], tmp_path).error.code == "bad-shard"
     for changed in (

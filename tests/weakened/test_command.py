@@ -92,3 +92,14 @@ def test_tests_that_are_left_out_are_named(repo):
     report = repo.report("weakened", "--exclude", FILE)
     assert report["headline"] == "Passed: no weakening found; 2 files not judged."
     assert [each["kind"] for each in report["unjudged"]] == ["other-language", "out-of-scope"]
+
+
+def test_a_file_name_that_is_not_utf8(repo):
+    name = "tests/test_caf\udce9.py"
+    assert outcome(repo.start({name: ONE}, {name: LOOSE}))[0] == "fail"
+
+
+def test_a_no_break_space_inside_an_f_strings_braces(repo):
+    test = ONE + "    try:\n        price(0)\n    except KeyError:\n"
+    test += "        raise Failed(f\"{'\xa0'.join('ab')}\")\n"
+    assert outcome(repo.start({FILE: test}, {FILE: test.replace(" == 5", "")}))[0] == "fail"

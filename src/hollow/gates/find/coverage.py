@@ -13,6 +13,10 @@ from msgspec import Struct
 from hollow.errors import HollowError
 
 FORMATS = "Give lcov, Cobertura XML, coverage.py's .coverage or JSON, or Istanbul's JSON."
+DAMAGE = (
+    *(ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError),
+    *(SyntaxError, sqlite3.Error),
+)
 
 
 class Measured(Struct):
@@ -35,7 +39,7 @@ def read_coverage(file: Path) -> list[Measured]:
         cause = "it names no source file"
     except OSError as error:
         cause = str(error.strerror)
-    except (ValueError, LookupError, TypeError, AttributeError, SyntaxError, sqlite3.Error):
+    except DAMAGE:
         cause = "it is damaged, or in another format"
     raise HollowError("coverage", f"Cannot read coverage from {file}: {cause}.", FORMATS)
 

@@ -26,6 +26,7 @@ COMPLETE_ERRORS = ("all-invalid", "undetermined")
 # Two shards may both try a spare mutant. Should they disagree, the later of these counts.
 MILDEST_FIRST = ("invalid", "killed", "inconclusive", "undetermined", "survived")
 HOW_TO_WRITE = "Write each with `hollow mutate --shard K/N --report json:PATH`."
+MAX_SHARDS = 9999
 
 
 class Part(NamedTuple):
@@ -53,7 +54,7 @@ def part_of(name: str, report: Report) -> Part:
         cause = error.message if error else report.headline
         hint = f"{error.hint if error else ''} Then run that shard again.".strip()
         raise HollowError("errored-shard", f"{name} could not judge: {cause}", hint)
-    if report.shard is None:
+    if report.shard is None or not 1 <= report.shard.index <= report.shard.count <= MAX_SHARDS:
         raise HollowError("not-a-shard", f"{name} is not the report of a shard.", HOW_TO_WRITE)
     tried = sum(mutant.status != "pending" for mutant in report.mutants)
     if report.narrowed == "--list" or not tried == len(report.mutants) == report.summary.total:

@@ -21,6 +21,7 @@ from hollow.languages.python.shapes.selection import (
     options_in,
 )
 from hollow.languages.shapes import Test
+from hollow.model import bytes_of
 
 DEFINED = re.compile(r"^([ \t]*)(?:async def|def|class)[ \t]+(\w+)|^(\w+)[ \t]*[:=]", re.MULTILINE)
 CLASS = re.compile(r"^[ \t]*class (\w+)\(([^)]*)\)", re.MULTILINE)
@@ -47,10 +48,10 @@ class Suite:
         while fresh:  # each round adds the files that import those of the last
             folders |= {dirname(path) for path in fresh if basename(path) == "conftest.py"}
             stems = "|".join(re.escape(stem_of(path)) for path in fresh)
-            naming = re.compile(
-                rf"(?:import|from|plugins)\b[^\n]*\b(?:{stems})\b|^\s*\W?[\w.]*\b(?:{stems})\W?,".encode(),
-                re.M,
+            names = (
+                rf"(?:import|from|plugins)\b[^\n]*\b(?:{stems})\b|^\s*\W?[\w.]*\b(?:{stems})\W?,"
             )
+            naming = re.compile(bytes_of(names), re.M)
             fresh = {
                 path
                 for path in everything
@@ -105,4 +106,6 @@ def _options(side: Side, path: str) -> object:
 
 
 def _mentions(content: bytes, paths: set[str], naming: re.Pattern[bytes]) -> bool:
-    return any(stem_of(path).encode() in content for path in paths) and bool(naming.search(content))
+    return any(bytes_of(stem_of(path)) in content for path in paths) and bool(
+        naming.search(content)
+    )

@@ -12,13 +12,13 @@ def parse(path: str, content: bytes) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         try:
             try:
-                return ast.parse(content)
+                return ast.parse(content, path)
             except SyntaxError as error:
                 from hollow.languages.python.shapes.newer import in_older_syntax
 
                 if (older := in_older_syntax(content)) is None:
                     raise error from None
-                return ast.parse(older)
+                return ast.parse(older, path)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             raise HollowError(
                 "syntax",
