@@ -99,26 +99,27 @@ def test_a_timer_that_is_left_running_still_hangs_the_command(repo, runner):
     assert verdicts(report) == {(2, "killed timeout")}
 
 
-def test_ts_jest_checks_each_mutant_against_the_files_that_import_it(repo):
-    source = (
-        "export const isOn = true;\n"
-        "export const double = (count: number) => count + count;\n"
-        "export const isOff = false;\n"
-    )
-    test = """declare const it: any;
-        import { double, isOff, isOn } from "./calc";
-        const known: [true, false] = [isOn, isOff];
-        it("doubles", () => { double(2); });"""
+@pytest.mark.parametrize("script", ["jest", "mocha -r ts-node/register calc.test.ts"])
+def test_types_are_checked_as_in_a_new_process(repo, script):
+    """A file is checked against this mutant of what it imports, and against no earlier one."""
+    change = {
+        "flags.ts": "export const isOn = true;\n",
+        "calc.ts": """import { isOn } from "./flags";
+            export const double = (count: number, _: true = isOn) => count + count;\n""",
+        "calc.test.ts": """declare const it: any;
+            import { double } from "./calc";
+            it("doubles", () => { double(2); });""",
+    }
     options = {"strict": True, "skipLibCheck": True, "types": [], "lib": ["es5"]}
     base = {
-        "package.json": manifest("jest", jest={"preset": "ts-jest"}),
+        "package.json": manifest(script, jest={"preset": "ts-jest"}),
         "tsconfig.json": json.dumps({"compilerOptions": options}),
     }
-    install(repo.start(base, {"calc.ts": source, "calc.test.ts": test}))
+    install(repo.start(base, change))
 
     report = mutate(repo, "--jobs", "1", operators="arithmetic-swap,bool-flip")
 
-    assert verdicts(report) == {(1, "invalid checker"), (2, "survived"), (3, "invalid checker")}
+    assert verdicts(report) == {(1, "invalid checker"), (2, "survived")}
 
 
 COUNTS = """\

@@ -28,8 +28,10 @@ def _loop_counters(source: SourceFile) -> Iterator[Edit]:
     """An edit can make a loop endless that has no changed statement in it."""
     for node in parse(source.path, source.content).root.walk():
         if node.kind in LOOPS and node["body"].kind == "statement_block":
-            line, inside = node.lines[0], node["body"].start + 1
-            call = _call(wire.site(wire.LOOP, line, line, source.path))
+            first, inside = node.lines[0], node["body"].start + 1
+            # Whether a `while` ends is up to its body.
+            last = node.lines[-1] if node.kind in ("while_statement", "do_statement") else first
+            call = _call(wire.site(wire.LOOP, first, last, source.path))
             yield Edit(source.path, inside, inside, call + b";")
 
 

@@ -3,6 +3,7 @@
 
 const { offerTo } = require("./counters.cjs");
 const { around, afterLoading } = require("./hooks.cjs");
+const compiling = require("./jest_compiling.cjs");
 const resident = require("./jest_resident.cjs");
 const session = require("./session.cjs");
 const { state, inCopy } = require("./state.cjs");
@@ -35,7 +36,7 @@ function install() {
 async function runFile(proceed, given) {
   if (!session.isMember()) return proceed(...given);
   const [, , environment, runtime, file] = given;
-  resident.recheck(runtime);
+  compiling.recheck(runtime);
   if (session.hasSeenEnough()) throw new Error("hollow has seen enough");
   offerTo(environment.global); // Jest has copied the main context's globals over ours
   const observe = observer(file, environment.global);

@@ -1,9 +1,9 @@
 // Run Jest again in the same process, where each test file gets fresh modules as it always does.
 "use strict";
 
-const { existsSync, mkdirSync, readFileSync, statSync, symlinkSync, utimesSync } = require("fs");
 const { hasRunHere } = require("./counters.cjs");
-const { around, before, afterLoading } = require("./hooks.cjs");
+const { around, afterLoading } = require("./hooks.cjs");
+const compiling = require("./jest_compiling.cjs");
 const leavings = require("./leavings.cjs");
 const session = require("./session.cjs");
 const { state, isInSession } = require("./state.cjs");
@@ -22,6 +22,7 @@ function consider(tests, global, project) {
   if (suite) return;
   if (state.plan.stays && canStay(global, project)) {
     suite = tests;
+    compiling.keepScripts();
     leavings.remember();
   } else if (state.plan.warmsUp) {
     process.exit(0);
@@ -34,12 +35,12 @@ async function run(proceed, [asked, projects]) {
   const { stays, whole, focus } = state.plan;
   const options = Object.keys(focus).length ? { ...asked, passWithNoTests: true } : asked;
   const alone = stays && !whole && { bail: 0, runInBand: true };
-  prepareCache();
+  compiling.prepareCache();
   const ended = await proceed({ ...options, ...alone }, projects);
   if (!runFile) return ended;
   const codeOf = ({ results }) => Number(!results.success);
   const again = async () => {
-    prepareCache();
+    compiling.prepareCache();
     if (state.plan.whole) return codeOf(await proceed(options, projects));
     await inTurn(suite);
     return Number(session.hasFailed());
@@ -63,6 +64,8 @@ async function inTurn(tests) {
 }
 
 function install() {
+  if (!state.plan.stays) return;
+  compiling.install();
   afterLoading(/\/node_modules\/jest-runner\/build\/index\.js$/, ({ exports }) => {
     around(exports.default.prototype, "runTests", (proceed, given) => {
       if (!suite) return proceed(...given);
@@ -72,55 +75,6 @@ function install() {
       return state.plan.whole ? proceed(...given) : inTurn(tests);
     });
   });
-  afterLoading(/\/node_modules\/ts-jest\/dist\/.*compiler\/ts-compiler\.js$/, ({ exports }) => {
-    for (const name of ["getResolvedModules", "getCompiledOutput"]) {
-      before(exports.TsCompiler.prototype, name, (_, compiler) => suite && refresh(compiler));
-    }
-  });
 }
 
-let recheckedFor;
-
-/** Jest would not compile a file again, and so not check its types, for a change in another. */
-function recheck(runtime) {
-  if (!suite || !state.plan.whole || state.plan.record || recheckedFor === state.plan) return;
-  recheckedFor = state.plan;
-  runtime._scriptTransformer._cache.transformedFiles.clear();
-}
-
-const refreshedFor = new WeakMap();
-
-/** ts-jest remembers each file as it last read it, which may have been in an earlier trial. */
-function refresh(compiler) {
-  if (refreshedFor.get(compiler) === state.plan) return;
-  refreshedFor.set(compiler, state.plan);
-  for (const file of state.plan.changeable) {
-    compiler._cachedReadFile?.cache?.delete(file);
-    const known = compiler._fileContentCache?.get(file);
-    const now = known !== undefined && existsSync(file) ? readFileSync(file, "utf8") : known;
-    if (now !== known) compiler._updateMemoryCache(now, file);
-  }
-}
-
-const firstWritten = new Map(); // by file and content
-
-/** The cache lies in the temp folder, which each trial gets afresh. */
-function prepareCache() {
-  const usual = `${require("os").tmpdir()}/jest_${process.getuid().toString(36)}`;
-  if (usual.startsWith(state.plan.lab) && !existsSync(usual)) {
-    mkdirSync(state.plan.cache, { recursive: true });
-    try {
-      symlinkSync(state.plan.cache, usual);
-    } catch {
-      // Another Jest got there first.
-    }
-  }
-  // A file with a new date is compiled again, and ts-jest checks all that import it.
-  for (const file of state.plan.stays ? state.plan.changeable.filter(existsSync) : []) {
-    const key = `${file}\0${readFileSync(file, "latin1")}`;
-    if (!firstWritten.has(key)) firstWritten.set(key, statSync(file).mtimeMs / 1000);
-    utimesSync(file, firstWritten.get(key), firstWritten.get(key));
-  }
-}
-
-module.exports = { install, consider, run, recheck };
+module.exports = { install, consider, run };
