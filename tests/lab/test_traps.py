@@ -179,6 +179,16 @@ TRAPS = {
             CHECK(fee(7, 3) == 21)
         """
     ),
+    "id that differs in every process": with_tests(
+        """
+        import pytest, uuid
+        from bank.fees import fee
+
+        @pytest.mark.parametrize("order", [str(uuid.uuid4()), "fixed"])
+        def test_fee(order):
+            CHECK(order == "fixed" or fee(7, 3) == 21)
+        """
+    ),
     "method that loses its only super()": with_tests(
         """
         from bank.fees import Card

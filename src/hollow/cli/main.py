@@ -1,5 +1,6 @@
 """The `hollow` command: its subcommands, and the exit code of every way that it can end."""
 
+import gc
 import os
 import signal
 import sys
@@ -23,6 +24,8 @@ from hollow.cli import (
     verify_done,
     weakened,
 )
+
+YOUNG_OBJECTS = 50_000  # between collections; imports and syntax trees leave little garbage
 
 app = typer.Typer(
     help="Fail a change whose tests run the code but check nothing.\n\n"
@@ -62,6 +65,7 @@ def _options(
 
 
 def main() -> NoReturn:
+    gc.set_threshold(YOUNG_OBJECTS)
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)

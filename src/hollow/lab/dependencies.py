@@ -1,6 +1,7 @@
 """Gather, from a finished run, the inputs that its answer may be reused under."""
 
 import os
+from functools import cache
 
 from hollow.change.snapshot import Snapshot
 from hollow.lab import inputs
@@ -26,7 +27,13 @@ def inputs_of(judge: Judge, snapshot: Snapshot) -> Inputs | None:
             value for value in os.environ.values() if value[:1] == "/" and os.path.isfile(value)
         ]
     lab = str(project.lab)
-    resolved = (os.path.realpath(path) if path.startswith(lab) else path for path in named)
+    real_folder = cache(os.path.realpath)
+
+    def real(path: str) -> str:
+        folder, name = os.path.split(path)
+        return os.path.realpath(path) if os.path.islink(path) else f"{real_folder(folder)}/{name}"
+
+    resolved = (real(path) if path.startswith(lab) else path for path in named)
     outside = {path for path in resolved if not path.startswith(lab)} | set(
         project.manifest.borrowed
     )

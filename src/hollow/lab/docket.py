@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from hollow.lab import ordering, stalls
 from hollow.lab.confirming import Confirmation
-from hollow.lab.grouping import Suspect, grouped, suspect_of, with_stand_ins
+from hollow.lab.grouping import Suspect, fixed_in, grouped, suspect_of, with_stand_ins
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart
@@ -170,13 +170,11 @@ class Docket:
         if kills and not (groups or self._has_run_whole or rig.is_green):
             groups = [[]]  # the clean command must be seen to pass anyway
         self._has_run_whole |= bool(groups)
-        carriers = len(groups) if rig.is_one_process and not rig.seen.parallel else 0
-        shares = ordering.shared_out(rig, kills, carriers)
-        for index, group in enumerate(groups):
-            carried = shares.pop() if index < carriers else []
-            self._submit(
-                partial(self._confirm, group, carried), URGENT if self._fail_fast else WHOLE_RUN
-            )
+        carriers = groups if rig.is_one_process and not rig.seen.parallel else []
+        shares = ordering.shared_out(rig, kills, list(map(fixed_in, reversed(carriers))))
+        priority = URGENT if self._fail_fast else WHOLE_RUN
+        for group in groups:
+            self._submit(partial(self._confirm, group, shares.pop() if carriers else []), priority)
         for share in filter(None, reversed(shares)):
             self._submit(partial(self._walk, share), WHOLE_RUN)
 

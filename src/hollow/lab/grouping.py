@@ -101,6 +101,12 @@ def suspect_of(mutant: Mutant, reach: Reach, screened: Unnoticed, content: bytes
     )
 
 
+def fixed_in(group: list[Suspect]) -> set[str | None]:
+    """The tests that use a member which no detour can take out again."""
+    fixed = (suspect for suspect in group if not suspect.reach.in_function)
+    return {test for suspect in fixed for test in suspect.screened.reached}
+
+
 def with_stand_ins(suspects: Iterable[Suspect]) -> list[Suspect]:
     """One mutant can show for all those of its statement that nothing runs it."""
     alike: dict[object, list[Suspect]] = {}

@@ -1,6 +1,6 @@
 """Check kills in the suite's own order, where an earlier test's leavings may hide a mutant."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -22,22 +22,23 @@ class KilledApart(NamedTuple):
     mutant: Mutant
     kill: Outcome
     vouched: bool  # its clean twin has been seen to pass apart
-
-    @property
-    def test(self) -> str:
-        return self.kill.killed_by or ""
+    test: str  # the one to repeat it with
 
 
-def shared_out(rig: Rig, kills: Sequence[KilledApart], carriers: int) -> list[list[KilledApart]]:
-    """In suite order, so that the first shares need only a short walk. The last `carriers` shares
-    are for runs that go through the whole suite anyway."""
-    walks = min(max(0, rig.crew.jobs - carriers), -(-len(kills) // KILLS_FOR_A_WALK))
+def shared_out(
+    rig: Rig, kills: Sequence[KilledApart], carriers: Sequence[Collection[str | None]]
+) -> list[list[KilledApart]]:
+    """In suite order, so that the first shares need only a short walk. The last are for the
+    `carriers`: runs of the whole suite, each given as the tests where it might hide a kill."""
+    walks = min(max(0, rig.crew.jobs - len(carriers)), -(-len(kills) // KILLS_FOR_A_WALK))
+    unfit: list[Collection[str | None]] = [*[()] * walks, *carriers]
+    shares: list[list[KilledApart]] = [[] for _ in unfit]
     position = {name: index for index, name in enumerate(rig.seen.test_files)}
-    ordered = sorted(kills, key=lambda apart: position[apart.test])
-    shares = walks + carriers
-    return [
-        ordered[n * len(kills) // shares : (n + 1) * len(kills) // shares] for n in range(shares)
-    ]
+    for index, apart in enumerate(sorted(kills, key=lambda apart: position[apart.test])):
+        even = index * len(shares) // len(kills)
+        best = min(range(len(shares)), key=lambda n: (apart.test in unfit[n], abs(n - even)))
+        shares[best].append(apart)
+    return shares
 
 
 def walk(rig: Rig, kills: Sequence[KilledApart]) -> Trial:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from hollow.lab import stalls
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart
-from hollow.lab.reach import Coverage, Reach, reached_by
+from hollow.lab.reach import FEW_TESTS, Coverage, Reach, reached_by
 from hollow.lab.reading import BROKE_IMPORT, REFUSED, Outcome, read
 from hollow.lab.rig import Rig
 from hollow.lab.stalls import Stalled
@@ -108,16 +108,29 @@ class Screen:
                 return outcome if outcome in (BROKE_IMPORT, REFUSED) or way == "command" else None
             if self._assertions_only and outcome.reason != "assertion":
                 return None
-            in_order = manner.defer and way == "warm" and rig.can_take_detours
-            in_order &= bool(seen.failures) and outcome.killed_by in reach.tests
-            if in_order and self._voucher.is_self_contained(outcome, seen):
-                return KilledApart(mutant, outcome, vouched=False)
+            deferred = manner.defer and way == "warm" and rig.can_take_detours
+            repeater = self._repeater(mutant, reach, seen, outcome) if deferred else None
+            if repeater and self._voucher.is_self_contained(outcome, seen):
+                return KilledApart(mutant, outcome, vouched=False, test=repeater)
             answer = self._vouch(worker, trial, seen, outcome, reach)
             if answer == "stands":
-                return KilledApart(mutant, outcome, vouched=True) if in_order else outcome
+                return KilledApart(mutant, outcome, True, repeater) if repeater else outcome
             if answer == "passes":
                 return None
         return None
+
+    def _repeater(
+        self, mutant: Mutant, reach: Reach, seen: Observation, kill: Outcome
+    ) -> str | None:
+        """The test that can repeat a kill in the suite's order."""
+        killer = kill.killed_by
+        if not seen.failures or killer not in reach.tests:
+            return None
+        if killer not in self._rig.baseline.lent or len(reach.tests) > FEW_TESTS:
+            return killer
+        # Out of order, it may have filled a cache that it otherwise finds full.
+        first = killer if self._assertions_only else seen.failures[0].test
+        return first if first in reached_by(mutant, seen) & set(reach.tests) else None
 
     def _unnoticed(self, mutant: Mutant, reach: Reach, seen: Observation) -> Unnoticed | None:
         baseline = self._rig.seen

@@ -15,7 +15,8 @@ from _pytest import main
 from _pytest.assertion import rewrite
 
 from . import loading, pytest_output, server, wire
-from .session import Failure, Session, describe, in_focus, portable
+from .names import agree_on, portable
+from .session import Failure, Session, describe, in_focus
 from .state import state
 
 Wrapper = Generator[None, Any, None]
@@ -146,6 +147,7 @@ class Observer:
             return
         if state.plan.focus:
             session.items[:] = [i for i in session.items if in_focus(i.nodeid, self._file_of(i))]
+        agree_on([item.nodeid for item in session.items])
         tests = {portable(item.nodeid): item for item in session.items}
         hooks = session.config.hook
         self._session.collected(

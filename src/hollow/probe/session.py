@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from . import audit, checks, imports, patterns, wire
+from .names import portable
 from .state import state
 
 Test = TypeVar("Test")
@@ -29,11 +30,6 @@ def describe(error: BaseException) -> Failure:
     with suppress(Exception):
         text = str(error).strip().partition("\n")[0][:MESSAGE_LENGTH]
     return kind, f"{type(error).__name__}: {text}".rstrip(": ")
-
-
-def portable(test_id: str) -> str:
-    """The same id in every copy, even where a parameter holds a path."""
-    return test_id.replace(state.plan.copy, state.plan.root)
 
 
 def in_focus(test_id: str, file: str) -> bool:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import server
-from .session import Session, describe, in_focus, portable
+from .names import portable
+from .session import Session, describe, in_focus
 from .state import state
 
 

@@ -83,6 +83,8 @@ class Run:
                 self._fill(selection, trials)
                 refuse(report, interrupt)
                 return None
+            if added_s := sum(each.added_s for each in self._diagnosticians.values()):
+                report.timings["witnesses"] = round(added_s, 3)  # a part of trying mutants
             self._fill(selection, trials)
             conclude(report, self._settings.min_score)
             first, *others = dict.fromkeys(labs.judges.values())

@@ -124,11 +124,19 @@ def _descend(original: Any, changed: Any) -> Iterator[Pair]:
     yield original, changed
     ours, theirs = (list(ast.iter_child_nodes(node)) for node in (original, changed))
     if type(original) is type(changed) and len(ours) == len(theirs):
-        differing = [
-            (a, b) for a, b in zip(ours, theirs, strict=True) if ast.dump(a) != ast.dump(b)
-        ]
+        differing = [(a, b) for a, b in zip(ours, theirs, strict=True) if _differ(a, b)]
         if len(differing) == 1:
             yield from _descend(*differing[0])
+
+
+def _differ(ours: Any, theirs: Any) -> bool:
+    if type(ours) is not type(theirs):
+        return True
+    if isinstance(ours, ast.AST):
+        return any(_differ(getattr(ours, name), getattr(theirs, name)) for name in ours._fields)
+    if isinstance(ours, list):
+        return len(ours) != len(theirs) or any(map(_differ, ours, theirs))
+    return bool(ours != theirs)
 
 
 def _outermost_value(inside: list[Pair]) -> Pair | None:
