@@ -57,7 +57,11 @@ class Counted:
                 whole = Edit(source.path, 0, len(source.content), content)
                 if not parse(source.path, source.content).parses_with(whole):
                     content = spliced(source.content, edits)
-        return content + b"\n;" + _call(f"{LOADED}{version_of(edits)}:{source.path}") + b";\n"
+        return self.signed(content, edits)
+
+    def signed(self, content: bytes, edits: Sequence[Edit]) -> bytes:
+        """It then tells that it ran to its end, and with which edits."""
+        return content + b"\n;" + _call(f"{LOADED}{version_of(edits)}:{self._source.path}") + b";\n"
 
     def _count(self, first: int, last: int, at_import: bool) -> bytes:
         kind = wire.AT_IMPORT if at_import else wire.IN_FUNCTION

@@ -15,6 +15,7 @@ from hollow.lab.node.counting import Counted, version_of
 from hollow.lab.node.events import STALE, translated
 from hollow.lab.node.launch import DESK_VARIABLE, is_slow_starter
 from hollow.lab.node.resident import Resident
+from hollow.lab.node.witness import with_recorders
 from hollow.lab.observation import Event
 from hollow.lab.rig import MIN_RUNAWAY_HITS
 from hollow.lab.setting import Placed, prepend
@@ -82,9 +83,14 @@ class NodeDesk:
         contents, self._versions = {}, {}
         for number, source in enumerate(counted):
             edits = [edit for edit in trial.edits if edit.file == source.path]
-            contents[source.path] = _counted(source).content(edits)
+            plain = spliced(source.content, edits)
+            contents[source.path] = (
+                _counted(source).signed(with_recorders(plain, trial.witness), edits)
+                if trial.witness and edits
+                else _counted(source).content(edits)
+            )
             self._versions[source.path] = version_of(edits)
-            self._events.with_name(f"plain{number}").write_bytes(spliced(source.content, edits))
+            self._events.with_name(f"plain{number}").write_bytes(plain)
         self._sites = {source.path: _counted(source).sites for source in counted}
         self._changeable |= dict.fromkeys(trial.overlay)
         plan = self._standing_plan | {

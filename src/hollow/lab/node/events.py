@@ -15,6 +15,7 @@ from typing import Any
 from msgspec import Struct
 
 from hollow.lab.node.launch import command_of
+from hollow.lab.node.witness import shown
 from hollow.lab.observation import Event
 from hollow.lab.setting import Placed
 from hollow.probe import wire
@@ -110,6 +111,9 @@ class Story:
                 self._outward.add(name)
             case "outward", (file, None):
                 self._events.append(_event("outward-for-all" if file else kind, time=time))
+            case "value", (test, value, operands):
+                texts = {operand[0]: shown(*operand).text for operand in operands}
+                self._events.append(_event(kind, test, shown(*value), texts))
             case "refused", _:
                 self.refused = True
             case "stack", (stack,):

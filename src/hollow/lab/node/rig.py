@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from hollow.lab.node.events import LOOPED, RELOADABLE, SPOILABLE
 from hollow.lab.node.launch import SLOW_STARTERS, is_plain_runner
 from hollow.lab.observation import Observation
+from hollow.lab.reach import STATEMENTS, sites_at
 from hollow.lab.rig import LEAST_LIMIT_S, Rig
 from hollow.lab.trial import Trial, Way
 from hollow.lab.worker import Worker
@@ -58,6 +59,8 @@ class NodeRig(Rig):
         yield replace(self.whole(edits), way=way, command=self._direct([""]))
 
     def run(self, worker: Worker, trial: Trial) -> Observation:
+        if trial.witness and trial.tests:
+            return self._where_reached(worker, trial, trial.witness["statement"][0])
         is_first_try = isfinite(trial.limits.if_idle) and bool(trial.edits and trial.tests)
         if is_first_try and trial.way == "cold" and self.seen.framework != "vitest":
             return self._past_loops(worker, trial) or self._run(worker, trial)
@@ -66,6 +69,17 @@ class NodeRig(Rig):
     def _run(self, worker: Worker, trial: Trial) -> Observation:
         seen = super().run(worker, replace(trial, busy=self._busy))
         self._is_spoilable |= SPOILABLE in seen.flags
+        return seen
+
+    def _where_reached(self, worker: Worker, trial: Trial, line: int) -> Observation:
+        """A witness speaks only of the tests that run its line, and a resident runs no others."""
+        file, runs = trial.edits[0].file, self.seen.tests
+        sites = sites_at(file, line, self.seen.sites.get(file, ()), STATEMENTS)
+        tests = [name for name in trial.tests or () if not sites.isdisjoint(runs[name].hits)]
+        if tests and trial.way == "cold":
+            trial = replace(trial, left_out=self._all_but(tests))
+        seen = self._run(worker, trial)
+        seen.tests = {name: seen.tests[name] for name in tests if name in seen.tests}
         return seen
 
     def _past_loops(self, worker: Worker, trial: Trial) -> Observation | None:

@@ -14,7 +14,8 @@ from hollow.languages.javascript.names import is_definition
 from hollow.languages.javascript.operators.flow import is_inert, is_wiring
 from hollow.languages.javascript.outline import Outline, Statement, outline_of
 from hollow.languages.javascript.syntax import Node, Tree, parse
-from hollow.languages.protocol import Fork, Survey, Watch
+from hollow.languages.javascript.watch import watch as watch
+from hollow.languages.protocol import Fork, Survey
 from hollow.languages.surveying import survey_statements
 from hollow.model import Edit, Mutant, SourceFile, Unjudged, bytes_of, text_of
 
@@ -36,11 +37,6 @@ def fingerprint(source: SourceFile, mutant: Mutant) -> Hashable | None:
     if not parse(source.path, source.content).parses_with(edit):
         return None
     return edit.start, edit.end, edit.replacement
-
-
-def watch(source: SourceFile, mutant: Mutant) -> tuple[Watch, Watch] | None:
-    """The Node probe counts statements, and records no values."""
-    return None
 
 
 def forks_above(source: SourceFile, line: int) -> list[Fork]:

@@ -3,6 +3,7 @@
 
 const vm = require("vm");
 const { state, emit, mark } = require("./state.cjs");
+const { recorderFor } = require("./witness.cjs");
 
 const NAME = "__hollow__";
 const MANY = 1024; // above this, a count is reported each time that it doubles
@@ -35,7 +36,8 @@ function breakOff(test) {
 }
 
 function offerTo(context) {
-  Reflect.defineProperty(context, NAME, { value: counterFor(context), configurable: true });
+  const counter = Object.assign(counterFor(context), { witness: recorderFor(context) });
+  Reflect.defineProperty(context, NAME, { value: counter, configurable: true });
   return context;
 }
 
