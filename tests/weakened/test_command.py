@@ -100,6 +100,16 @@ def test_a_file_name_that_is_not_utf8(repo):
 
 
 def test_a_no_break_space_inside_an_f_strings_braces(repo):
-    test = ONE + "    try:\n        price(0)\n    except KeyError:\n"
+    test = ONE + "    try:\n        price(0)\n    except Exception:\n"
     test += "        raise Failed(f\"{'\xa0'.join('ab')}\")\n"
     assert outcome(repo.start({FILE: test}, {FILE: test.replace(" == 5", "")}))[0] == "fail"
+
+
+def test_a_list_of_pytest_options_may_hold_anything(repo):
+    options = {"pyproject.toml": "[tool.pytest.ini_options]\ntestpaths = [[]]\n"}
+    assert outcome(repo.start({FILE: ONE}, options))[0] == "pass"
+
+
+def test_nesting_that_would_crash_the_parser_is_refused(repo):
+    repo.start({FILE: ONE}, {FILE: f"{ONE}    x = {'[' * 10**5}{']' * 10**5}\n"})
+    assert repo.report("weakened")["error"]["code"] == "limit"

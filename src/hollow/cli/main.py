@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 from typing import Annotated, NoReturn
 
@@ -15,6 +14,7 @@ from hollow.cli import (
     find,
     hook,
     init,
+    interrupts,
     mcp,
     merge,
     mutate,
@@ -66,9 +66,7 @@ def _options(
 
 def main() -> NoReturn:
     gc.set_threshold(YOUNG_OBJECTS)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+    interrupts.install()
     try:
         code = app(prog_name="hollow", standalone_mode=False) or 0
     except (Exception, KeyboardInterrupt) as error:

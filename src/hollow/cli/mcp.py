@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
+from hollow.cli import interrupts
+
 
 def mcp(
     project: Annotated[
@@ -27,7 +29,6 @@ def mcp(
     from hollow.server.tools import server_for
 
     # The SDK would wait for more input before it unwound. Any job stops by itself when we do.
-    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-        if signal.getsignal(number) is signal.default_int_handler:
-            signal.signal(number, signal.SIG_DFL)
+    for number in interrupts.interrupting():
+        signal.signal(number, signal.SIG_DFL)
     server_for((project or Path.cwd()).resolve()).run()

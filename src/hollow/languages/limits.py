@@ -30,4 +30,5 @@ class Limit(NamedTuple):
 FILE_SIZE = Limit(2_000_000, "bytes")
 NESTING = Limit(50, "levels of nesting")
 CHAIN = Limit(500, "operations chained in one expression")
+LADDER = Limit(2000, "branches in one statement")
 DEPTH = Limit(600, "levels in its syntax tree")

@@ -79,6 +79,11 @@ def test_a_long_ladder_and_a_long_table_are_within_the_limits():
     assert mutants("x = [" + "-a," * 2000 + "]")
 
 
+def test_a_ladder_that_would_crash_the_parser_is_refused():
+    with pytest.raises(HollowError, match="2,000 branches"):
+        survey("if a: b()\n" + "elif a: b()\n" * 20_000)
+
+
 def fingerprints(code, original, *replacements):
     start = code.index(original)
     statement = next(m.statement for m in reversed(mutants(code)) if m.statement <= start)

@@ -24,8 +24,7 @@ def check_syntax(outline: Outline) -> None:
         with warnings.catch_warnings(action="ignore"):
             symtable.symtable(code, path, "exec")
     except _REFUSALS as error:
-        for statement in outline.statements:
-            statement.check_limits()
+        outline.check_limits()
         if not _parses(with_line_feeds(code)):
             cause = getattr(error, "msg", None) or str(error) or "it is too complex"
             raise syntax_error(path, getattr(error, "lineno", None), cause) from None

@@ -6,6 +6,7 @@ A compound statement's header, each of its later clauses and each decorator is a
 import re
 import sys
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -187,6 +188,15 @@ class Outline:
         for statement in self.statements:
             scopes.setdefault(statement.scope, []).append(statement)
         return scopes
+
+    def check_limits(self) -> None:
+        """Before libcst is given the whole file, where each `elif` is a level deeper."""
+        branches: Counter[Statement | None] = Counter()
+        for statement in self.statements:
+            statement.check_limits()
+            block = statement.parent
+            branches[block] = branches[block] + 1 if statement.keyword == "elif" else 1
+            limits.LADDER.check(branches[block], self.text.path, statement.lines[0])
 
     def comments_between(self, start: int, end: int) -> list[tuple[int, str]]:
         first, last = (bisect_left(self._comments, (offset, 0)) for offset in (start, end))

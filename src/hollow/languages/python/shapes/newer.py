@@ -4,12 +4,16 @@ import ast
 
 import libcst as cst
 
+from hollow.languages.python.outline import Outline
+from hollow.languages.python.text import Text
+
 EMPTY = cst.Module([])
 STRINGS = (cst.FormattedString, cst.TemplatedString, cst.ConcatenatedString)
 
 
-def in_older_syntax(content: bytes) -> bytes | None:
+def in_older_syntax(path: str, content: bytes) -> bytes | None:
     """None for a file that no Python can read."""
+    Outline(Text(path, content)).check_limits()
     try:
         return cst.parse_module(content).visit(_Older()).bytes
     except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError):

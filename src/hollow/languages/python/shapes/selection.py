@@ -63,7 +63,7 @@ def options_in(side: Side, path: str) -> dict[str, list[str]] | None:
             return None
         values = {key: (table or {}).get(key, default) for key, default in DEFAULTS.items()}
         return {
-            key: each if isinstance(each, list) else shlex.split(each)
+            key: [*map(str, each)] if isinstance(each, list) else shlex.split(each)
             for key, each in values.items()
         }
     except (ValueError, AttributeError, configparser.Error) as error:

@@ -16,12 +16,12 @@ def parse(path: str, content: bytes) -> ast.Module:
             except SyntaxError as error:
                 from hollow.languages.python.shapes.newer import in_older_syntax
 
-                if (older := in_older_syntax(content)) is None:
+                if (older := in_older_syntax(path, content)) is None:
                     raise error from None
                 return ast.parse(older, path)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             raise HollowError(
                 "syntax",
-                f"{path} cannot be read as Python: {error}",
+                f"{path} cannot be read as Python: {str(error) or 'it is too complex'}",
                 "Correct it, or run hollow on a Python that can read it.",
             ) from None
