@@ -16,8 +16,10 @@ FIRST = """
                     return os.makedirs(os.environ["OUTSIDE"] + "/assisted", exist_ok=True)
                 time.sleep(0.01)
 
-    def test_leaks():
+    def test_leaks(tmp_path_factory):
         fees.LEAKED = True
+        for folder in (tmp_path_factory.getbasetemp(), "."):
+            open(os.path.join(folder, "left"), "w").close()
 
     @pytest.mark.parametrize("n", range(70))
     def test_padding(n):
@@ -59,6 +61,16 @@ def test_a_test_that_another_worker_ran_counts_like_any(run, strong, status):
 def test_a_suite_that_is_red_only_in_its_order_is_refused(run, strong):
     report = run(CHECKS + "def test_clean(): assert not hasattr(fees, 'LEAKED')", strong=strong)
     assert report["error"]["code"] == "red-baseline"
+
+
+@pytest.mark.parametrize("place", ["tmp_path_factory.getbasetemp()", "Path()"])
+def test_the_rest_of_the_baseline_still_finds_what_its_first_tests_wrote(run, place):
+    last = f"""
+def test_fee(tmp_path_factory):
+    from pathlib import Path
+    assert not hasattr(fees, "LEAKED") or ({place} / "left").exists()
+    assert fees.fee(7, 3) == 21"""
+    assert run(last)["verdict"] == "pass"
 
 
 def test_a_part_that_needs_an_earlier_test_is_left_to_the_baseline(run):

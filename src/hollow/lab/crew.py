@@ -31,6 +31,7 @@ class Crew:
         self._hiring: dict[int, threading.Lock] = defaultdict(threading.Lock)
         self._changed = threading.Condition()
         self._queue: list[tuple[int, int, Task]] = []
+        self._for_the_first: list[Task] = []
         self._tickets = itertools.count()
         self._busy = 0  # tasks in hand
         self._running = 0  # trials under way
@@ -133,6 +134,12 @@ class Crew:
             heapq.heappush(self._queue, (priority, next(self._tickets), task))
             self._changed.notify_all()
 
+    def submit_to_first(self, task: Task) -> None:
+        """For the worker that ran the baseline, ahead of all else."""
+        with self._changed:
+            self._for_the_first.append(task)
+            self._changed.notify_all()
+
     def drain(self) -> None:
         """Work until the queue is empty, counting what tasks add to it."""
         numbers = range(self.jobs + RESERVES)
@@ -173,9 +180,13 @@ class Crew:
                     self._changed.notify_all()
 
     def _is_over(self) -> bool:
-        return self.project.cancel.is_set() or not (self._queue or self._busy)
+        return self.project.cancel.is_set() or not (
+            self._queue or self._for_the_first or self._busy
+        )
 
     def _take(self, number: int) -> Task | None:
+        own = self._for_the_first if number == 0 else []
+
         def is_needed() -> bool:
             if not self._queue or max(self._busy, number) >= self.jobs + sum(
                 self._sleepers.values()
@@ -185,9 +196,9 @@ class Crew:
             return number in self._workers or self._busy >= min(number, len(self._workers))
 
         with self._changed:
-            self._changed.wait_for(lambda: self._is_over() or is_needed())
+            self._changed.wait_for(lambda: self._is_over() or own or is_needed())
             if self._is_over():
                 return None
             self._busy += 1
             self._changed.notify_all()
-            return heapq.heappop(self._queue)[2]
+            return own.pop() if own else heapq.heappop(self._queue)[2]

@@ -146,11 +146,11 @@ class Docket:
                 self._accept(*waiting)
 
     def _run_alone(self, mutant: Mutant) -> None:
-        def run(worker: Worker) -> None:
-            reach = self._judge.coverage.of(mutant)
-            self._decide(mutant, self._judge.by_command(worker, mutant, reach))
+        self._submit(partial(self._by_command, mutant), WHOLE_RUN)
 
-        self._submit(run, WHOLE_RUN)
+    def _by_command(self, mutant: Mutant, worker: Worker) -> None:
+        reach = self._judge.coverage.of(mutant)
+        self._decide(mutant, self._judge.by_command(worker, mutant, reach))
 
     def _suspect(self, mutant: Mutant, reach: Reach, screened: Unnoticed) -> None:
         content = self._rig.crew.project.sources[mutant.file].content
@@ -168,7 +168,14 @@ class Docket:
     def _start_whole_runs(self, groups: list[list[Suspect]], kills: list[KilledApart]) -> None:
         rig = self._rig
         if kills and not (groups or self._has_run_whole or rig.is_green):
-            groups = [[]]  # the clean command must be seen to pass anyway
+            # The clean command must be seen to pass anyway, so let that run carry them.
+            if rig.can_resume(rig.crew.worker(0)):
+                late = [apart for apart in kills if apart.test in rig.baseline.lent]
+                kills = [apart for apart in kills if apart.test not in rig.baseline.lent]
+                rig.crew.submit_to_first(partial(self._resume, late))
+                self._has_run_whole = True
+            else:
+                groups = [[]]
         self._has_run_whole |= bool(groups)
         carriers = groups if rig.is_one_process and not rig.seen.parallel else []
         shares = ordering.shared_out(rig, kills, list(map(fixed_in, reversed(carriers))))
@@ -177,6 +184,10 @@ class Docket:
             self._submit(partial(self._confirm, group, shares.pop() if carriers else []), priority)
         for share in filter(None, reversed(shares)):
             self._submit(partial(self._walk, share), WHOLE_RUN)
+
+    def _resume(self, kills: list[KilledApart], worker: Worker) -> None:
+        rig = self._rig
+        self._hear_detours(kills, rig.resume(worker, ordering.carrying(rig, rig.whole([]), kills)))
 
     def _walk(self, kills: list[KilledApart], worker: Worker) -> None:
         rig = self._rig
@@ -199,7 +210,7 @@ class Docket:
 
     def _confirm(self, group: list[Suspect], kills: list[KilledApart], worker: Worker) -> None:
         if len(group) == 1 and not self._rig.is_one_process:
-            self._run_alone(group[0].mutant)
+            self._by_command(group[0].mutant, worker)
             return
         confirmation = Confirmation(self._judge, worker, group)
         seen = confirmation.run(kills)

@@ -7,6 +7,8 @@ from pathlib import Path, PurePosixPath
 from threading import Event
 from types import TracebackType
 
+from msgspec.structs import replace
+
 from hollow.change.reader import Change
 from hollow.change.roles import is_javascript
 from hollow.change.shadow import write_shadow
@@ -15,6 +17,7 @@ from hollow.lab import deadline
 from hollow.lab.baseline import Baseline, establish
 from hollow.lab.crew import CHEAP_COPY_S, Crew
 from hollow.lab.focus import UNFOCUSED, Focus
+from hollow.lab.follower import Follower
 from hollow.lab.judge import Judge
 from hollow.lab.manifest import Manifest
 from hollow.lab.node.events import FRAMEWORKS
@@ -24,11 +27,12 @@ from hollow.lab.reach import Coverage, Hints
 from hollow.lab.rehearsal import Rehearsal
 from hollow.lab.relay import Relay
 from hollow.lab.rig import Rig
-from hollow.lab.setting import Setting, is_plain_pytest
+from hollow.lab.setting import Setting, is_plain_pytest, simple_words
 from hollow.lab.trial import SERVE
 from hollow.lab.worker import Project
 from hollow.lab.workspace import Workspace
 from hollow.model import Mutant, SourceFile
+from hollow.probe.wire import UNSEEN_DRIVERS
 
 SLOW_TO_REMOVE = 5000  # files; the janitor removes a larger copy after hollow has answered
 
@@ -123,6 +127,8 @@ class Lab:
                     relay.assist(worker)
                 elif self._is_fast_pytest or self._has_slow_node_runner:
                     crew.run(worker, SERVE)
+                elif relay and (arguments := self._lone_unittest(relay.follower)):
+                    crew.run(worker, replace(SERVE, fork_at_start=arguments))
 
         for number in range(1, min(self.jobs, mutants)):
             self._background.submit(ready, number)
@@ -160,6 +166,15 @@ class Lab:
         setting = self._setting
         has_scripts = self._settings.runner == "auto" and any(map(is_javascript, self._sources))
         return has_scripts and is_slow_starter(setting.command, setting.cwd)
+
+    def _lone_unittest(self, baseline: Follower) -> str | None:
+        """The arguments of the command's one process, if a second can start without harm to it."""
+        is_simple = self._settings.runner == "auto" and simple_words(self._setting.command)
+        seen = baseline.opening() if is_simple else None
+        if not seen or seen.framework != "unittest" or len(seen.commands) > 1:
+            return None
+        shares = seen.flags & {"spawned", "outward-for-all"} or UNSEEN_DRIVERS & {*seen.libraries}
+        return None if shares else seen.session_command
 
     def _with_all_files(self) -> Crew:
         return self._hire(everything=True)

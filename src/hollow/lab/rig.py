@@ -64,8 +64,10 @@ class Rig:
         self._patience = 0 if seen.failures else 10**9 if patient else PATIENCE
         self.is_green = not baseline.lent
         self.skips_collection = not seen.flags & BEFORE_THE_TESTS
+        self._has_resumed = False
         self._proving = Lock()
         self._twins: Counter[tuple[Way, bool]] = Counter()
+        self._forks_cold: set[Worker] = set()  # a test has passed in their cold forks
         self._offers: Counter[tuple[Worker, Way]] = Counter()
 
     @property
@@ -140,9 +142,21 @@ class Rig:
     def prove_green(self, worker: Worker) -> None:
         """A baseline that was shared out has not shown that the tests pass in their order."""
         with self._proving:
+            if not self.is_green and self.can_resume(worker):
+                self.resume(worker, self.whole([]))
             if not (self.is_green or self.run(worker, self.whole([])).passed):
                 raise RedInOrder
             self.is_green = True
+
+    def can_resume(self, worker: Worker) -> bool:
+        return worker.serves("rest") and self.can_take_detours and not self._has_resumed
+
+    def resume(self, worker: Worker, trial: Trial) -> Observation:
+        """Go on with the baseline from where it stopped. This works once."""
+        self._has_resumed = True
+        seen = self.run(worker, replace(trial, way="rest"))
+        self.is_green |= seen.passed and seen.tests.keys() >= self.baseline.lent
+        return seen
 
     def most_hits(self, tests: Iterable[str]) -> int:
         hits = (self.seen.tests[name].most_hits for name in tests)
@@ -154,6 +168,8 @@ class Rig:
             limits = trial.limits._replace(seconds=min(trial.limits[:2]))
             seen = self.crew.run(worker, replace(trial, instrument=False, limits=limits))
             seen.exit = seen.exit._replace(runaway=True)
+        if trial.way == "cold" and seen.first_to_pass:
+            self._forks_cold.add(worker)
         return seen
 
     def twin(self, worker: Worker, trial: Trial) -> Observation | None:
@@ -171,7 +187,8 @@ class Rig:
 
     def twin_scope(self, worker: Worker, way: Way) -> object:
         """Trials may share a clean twin where this is the same."""
-        return None if way == "command" else worker
+        is_like_any = way == "command" or (way == "cold" and worker in self._forks_cold)
+        return None if is_like_any else worker
 
     def _is_trusted(self, way: Way) -> bool:
         return self.short_cuts and self._twins[way, False] < STRIKES + self._twins[way, True]

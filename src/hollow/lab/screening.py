@@ -99,6 +99,7 @@ class Screen:
             seen = stalls.run(rig, worker, trial)
             if seen.flags & {"refused", "missing", "stale"} and not (seen.failures or seen.broke):
                 continue
+            self._voucher.note_passes(worker, trial, seen)
             outcome = read(seen, mutant.file, rig.seen)
             if outcome is None:
                 return None

@@ -10,8 +10,9 @@ from hollow.lab.process import Limits
 from hollow.model import Edit, Mutant
 
 # From quickest to slowest: a fork just before the first test, a fork before the project is
-# imported, and the user's command in a new process.
-Way = Literal["warm", "cold", "command"]
+# imported, and the user's command in a new process. The rest way only goes on with a baseline that
+# was cut short.
+Way = Literal["warm", "cold", "command", "rest"]
 
 MEMORY_HEADROOM = 2 * 2**30
 

@@ -45,7 +45,7 @@ class Worker:
         janitor.remove(desk)  # a try that ran out of room may have left a part
         self.copy = Copy(project.manifest, desk / "tree" / project.setting.root.name)
         self._placed = project.setting.place(project.lab, desk, self.copy.root, project.manifest)
-        self._servers = {name: ForkServer(desk, name) for name in ("warm", "cold")}
+        self._servers = {name: ForkServer(desk, name) for name in ("warm", "cold", "rest")}
         self.offered_servers = False
         self._node = None
         if scripts := [s for s in project.sources.values() if is_javascript(s.path)]:
@@ -119,9 +119,9 @@ class Worker:
         self.copy.prepare(
             {**self._placed.rewritten, **focus.overlay, **contents, **counted, **trial.overlay}
         )
-        for name in ("tmp", wire.PLAN, wire.WORKERS, wire.RUNAWAY, wire.QUOTA, wire.SESSION_CLAIM):
+        self._change_temp_folder(trial)
+        for name in (wire.PLAN, wire.WORKERS, wire.RUNAWAY, wire.QUOTA, wire.SESSION_CLAIM):
             janitor.remove(self._desk / name)
-        (self._desk / "tmp").mkdir()
         os.makedirs(self._placed.cwd, exist_ok=True)
         self._runs += 1
         self.events.touch()
@@ -160,6 +160,17 @@ class Worker:
             "originals": {file: sources[file].content for file in contents if trial.on_disk_only},
         }
         (self._desk / wire.PLAN).write_bytes(wire.pack(plan))
+
+    def _change_temp_folder(self, trial: Trial) -> None:
+        """Each run has an empty one, but the rest of a baseline needs the baseline's."""
+        folder, kept = self._desk / "tmp", self._desk / "tmp.rest"
+        if self.serves("rest") and self._runs == 1 and folder.is_dir():
+            folder.rename(kept)
+        janitor.remove(folder)
+        if trial.way == "rest" and kept.is_dir():
+            kept.rename(folder)
+        else:
+            folder.mkdir()
 
     @cached_property
     def _standing_plan(self) -> dict[str, object]:

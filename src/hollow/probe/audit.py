@@ -22,11 +22,6 @@ if TYPE_CHECKING:
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 DEVICES = ("/dev/null", "/dev/tty", "/dev/fd", "/dev/std", "/dev/urandom", "/proc/", "/sys/")
 SYSTEM = ("/usr/", "/etc/", "/lib/", "/opt/", "/System/", "/Library/", "/private/etc/")
-# These open connections and files from C, where no audit event is raised.
-UNSEEN_DRIVERS = frozenset(
-    "psycopg2 psycopg MySQLdb mariadb pyodbc pymssql cx_Oracle oracledb grpc zmq confluent_kafka "
-    "pycurl uvloop lmdb h5py duckdb ldap".split()
-)
 SPAWNS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
 PATH_LIBRARIES = ("glob", "os", "pathlib")
 LISTS_FOR_CODE = ("_pytest", "unittest", "importlib", "_frozen_importlib_external")
@@ -78,7 +73,7 @@ def install() -> None:
 
 
 def uses_unseen_driver() -> bool:
-    return any(name in sys.modules for name in UNSEEN_DRIVERS)
+    return any(name in sys.modules for name in wire.UNSEEN_DRIVERS)
 
 
 def leave_if_bound_inside() -> None:
@@ -88,13 +83,14 @@ def leave_if_bound_inside() -> None:
 
 
 def _imported(name: str, *_: object) -> None:
-    if name in UNSEEN_DRIVERS:
+    if name in wire.UNSEEN_DRIVERS:
         leave_if_bound_inside()
 
 
 def _outward(*_: object, how: int = wire.LASTING) -> None:
     if how == wire.LASTING:
         leave_if_bound_inside()
+    state.may_owe_clean_up |= how == wire.LASTING or (not state.has_tested and state.outward < how)
     if state.outward < how:
         state.outward = how
         state.emit("outward", how)

@@ -14,7 +14,7 @@ import pytest
 from _pytest import main
 from _pytest.assertion import rewrite
 
-from . import loading, pytest_output, server, wire
+from . import audit, loading, pytest_output, server, wire
 from .names import agree_on, portable
 from .session import Failure, Session, describe, in_focus
 from .state import state
@@ -105,7 +105,7 @@ class Observer:
         self._pytest: Any = None
         self._leads_workers = False
         self._outcome = "passed"
-        self._started = 0
+        self._started: set[str] = set()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self) -> Wrapper:
@@ -175,12 +175,12 @@ class Observer:
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if not self._leads_workers:
             self._outcome = "passed"
+            if state.plan.record and not state.forked and nodeid not in self._started:
+                self._keep_to_quota()
+                self._started.add(nodeid)
             self._session.start(portable(nodeid))
-            self._started += 1
             if state.on_detour:
                 pytest_output.skip_tracebacks()
-            if state.plan.record and not state.forked:
-                self._keep_to_quota()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
@@ -224,10 +224,19 @@ class Observer:
         self._session.finish(int(session.exitstatus))
 
     def _keep_to_quota(self) -> None:
-        """This test's teardown already counts on the next one."""
-        with suppress(OSError):
+        """Stop where other workers took over, leaving a server that can go on from here."""
+        try:
             quota = int(state.read(f"{state.desk}/{wire.QUOTA}"))
-            del self._pytest.items[max(quota, self._started + 1) :]
+        except OSError:
+            return
+        if len(self._started) < quota:
+            return
+        if state.may_owe_clean_up or audit.uses_unseen_driver():
+            pytest.exit("other workers have run the rest", returncode=0)
+        if not server.offer("rest"):
+            self._session.leave(0)  # the fixtures stay as they are, for the server
+        self._session.announce()
+        self._skip_rendering()
 
     def _stop(self) -> None:
         self._pytest.shouldfail = "hollow has seen enough"

@@ -1,6 +1,7 @@
 """Fork servers: a paused test process that the lab resumes once for each trial.
 
-The cold one pauses before the project is imported, the warm one just before the first test.
+The cold one pauses before the project is imported, the warm one just before the first test, and the
+rest one where a baseline was cut short.
 """
 
 from __future__ import annotations

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from . import audit, checks, imports, patterns, wire
 from .names import portable
@@ -102,6 +102,7 @@ class Session:
         own, state.outward = state.take_hits(), wire.INSIDE
         yield
         if state.outward:
+            state.may_owe_clean_up = True
             state.emit("outward-for-all" if state.outward == wire.LASTING else "outward-fixture")
         self._shared.update(state.hits)
         state.hits = own
@@ -139,14 +140,22 @@ class Session:
     def finish(self, status: int) -> None:
         if state.on_detour:
             os._exit(1)
+        if state.is_narrow_fork:  # what it inherited is not its to clean up
+            patterns.leave_for_server()
+            self.leave(status)
+        self._report_end(status)
+
+    def leave(self, status: int) -> NoReturn:
+        """End the process with no clean-up."""
+        self._report_end(status)
+        if state.plan.record:
+            audit.report_inputs()
+        os._exit(status)
+
+    def _report_end(self, status: int) -> None:
         state.emit("hits", {**self._shared, **state.take_hits()})
         state.emit("finished", status)
         state.batching, state.status = False, status
-        if state.is_narrow_fork:  # what it inherited is not its to clean up
-            if state.plan.record:
-                audit.report_inputs()
-            patterns.leave_for_server()
-            os._exit(status)
 
     def release(self) -> None:
         if not self._helper and os.getpid() == self._pid:

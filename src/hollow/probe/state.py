@@ -37,6 +37,7 @@ class State:
         self.on_detour = False
         self.test_started = self.now()
         self.outward = wire.INSIDE
+        self.may_owe_clean_up = False  # outside its copy
         self.locked = False
         self.loaded: dict[str, list[str]] = {}  # the sites of each watched file
 

@@ -22,6 +22,12 @@ LOOP = "l"
 # program), or in a way that later tests may share with another worker (a port, lock or file).
 INSIDE, IN_PASSING, LASTING = range(3)
 
+# These open connections and files from C, where no audit event is raised.
+UNSEEN_DRIVERS = frozenset(
+    "psycopg2 psycopg MySQLdb mariadb pyodbc pymssql cx_Oracle oracledb grpc zmq confluent_kafka "
+    "pycurl uvloop lmdb h5py duckdb ldap".split()
+)
+
 HIT = "__hollow_hit__"
 LAP = "__hollow_lap__"  # a hit in a loop, which is always counted
 BROKE = "__hollow_broke__"
