@@ -144,3 +144,12 @@ main()
     words = [sys.executable, "-c", script, "weakened"]
     done = subprocess.run(words, cwd=repo.root, capture_output=True, text=True)
     assert (done.returncode, done.stderr.partition("\n")[0]) == (1, "error: Interrupted.")
+
+
+def test_a_link_to_a_file_that_is_not_there_yet_is_not_written_through(repo, tmp_path):
+    writes = "assert not os.path.exists('log'); open('log', 'w').close()"
+    test = f"{TEST_FEE}\n    import os\n    def test_writes(): {writes}\n"
+    (project(repo, {"tests/test_fees.py": test}).root / "log").symlink_to(tmp_path / "log")
+    repo.commit({})
+    assert mutate(repo)["verdict"] == "pass"
+    assert not (tmp_path / "log").exists()

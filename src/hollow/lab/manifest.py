@@ -141,7 +141,10 @@ class Manifest:
                 return text
         target = os.path.realpath(source)
         inside = f"{target}/".startswith(f"{self.root}/")
-        return os.path.relpath(target, os.path.dirname(source)) if inside else target
+        if inside:
+            return os.path.relpath(target, os.path.dirname(source))
+        # One that leads nowhere still must, but what is written through it stays in the copy.
+        return target if os.path.exists(target) else f".{os.path.basename(path)}.target"
 
     def _folder(self, path: str) -> dict[str, Entry]:
         if path not in self.folders:
