@@ -74,9 +74,10 @@ def test_an_edit_during_a_run_is_never_taken_for_the_judged_content(repo, jobs):
 def test_a_home_that_cannot_be_written(repo, monkeypatch, strong, verdict):
     for kind in ("CACHE", "STATE"):
         monkeypatch.delenv(f"XDG_{kind}_HOME")
-    report = mutate(project(repo, strong=strong), "--max", "1", env={"HOME": os.devnull})
+    words = ("check", "--test-cmd", "pytest", "--max", "1")
+    report = project(repo, strong=strong).report(*words, env={"HOME": os.devnull})
     assert report["verdict"] == verdict
-    assert "No receipt was written" in report["notes"][-1]
+    assert sum("No receipt was written" in note for note in report["notes"]) == 1
 
 
 @pytest.mark.parametrize(("strong", "code"), [(True, 0), (False, 2)])
@@ -153,3 +154,13 @@ def test_a_link_to_a_file_that_is_not_there_yet_is_not_written_through(repo, tmp
     repo.commit({})
     assert mutate(repo)["verdict"] == "pass"
     assert not (tmp_path / "log").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("word", ["weakened", "--help", "--no-such-option"])
+def test_stdout_on_a_full_disk_is_a_plain_error(repo, word):
+    with open("/dev/full", "w") as full:
+        streams = {"stdout": full, "stderr": subprocess.PIPE, "text": True}
+        done = subprocess.run([sys.executable, "-m", "hollow", word], cwd=repo.root, **streams)
+    assert done.returncode == 1
+    assert done.stderr.startswith("error: Cannot write the report to stdout")

@@ -44,7 +44,10 @@ def report_failure(error: BaseException) -> int:
         cause = getattr(error, "format_message", error.__str__)()
         error = HollowError("usage", cause, "See `hollow --help` and `hollow COMMAND --help`.")
     report = error_report(_command_name(), error)
-    deliver(report, as_json="--json" in sys.argv, destinations=(), verbose=False)
+    try:
+        deliver(report, as_json="--json" in sys.argv, destinations=(), verbose=False)
+    except HollowError as unwritable:  # stdout, which from now on leads nowhere
+        return report_failure(unwritable)
     return EXIT_CODES["error"]
 
 

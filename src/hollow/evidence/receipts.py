@@ -23,14 +23,20 @@ def record(report: Report, config: Config, outputs: Collection[Path] = ()) -> No
         _append(Ledger(evidence_folder(config)), _receipt(report, config, outputs))
     except HollowError as error:
         if error.code != "not-a-repository":  # the gate has said so
-            report.notes.append(f"No receipt was written. {error.message} {error.hint}")
+            _note(report, f"No receipt was written. {error.message} {error.hint}")
     except OSError as error:
-        report.notes.append(f"No receipt was written: {error}. XDG_STATE_HOME says where they go.")
+        _note(report, f"No receipt was written: {error}. XDG_STATE_HOME says where they go.")
 
 
 def run_settings(settings: Settings) -> dict[str, Any]:
     """The settings that a flag can change."""
     return {key: value for key, value in meaning(settings).items() if key not in WITHOUT_FLAG}
+
+
+def _note(report: Report, text: str) -> None:
+    """`check` has the notes of its gates already."""
+    if text not in report.notes:
+        report.notes.append(text)
 
 
 def _append(ledger: Ledger, receipt: Receipt) -> None:
