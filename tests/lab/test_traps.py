@@ -242,6 +242,22 @@ def test_mutants_of_a_statement_that_no_counter_saw_each_get_their_own_verdict(r
     assert set(found) == ({"survived"} if user == "nothing" else {"survived", "killed"})
 
 
+def test_survivors_in_several_functions_share_one_run_of_the_suite(repo, tmp_path):
+    tests = """
+        from bank import fees
+
+        def test_uses():
+            fees.a(7, 3), fees.b(7, 3), fees.c(7, 3)
+        """
+    source = "".join(f"def {name}(x, y):\n    return x * y\n" for name in "abc")
+    counter = "import os\ndef test_counts():\n    os.system('echo >> $OUTSIDE/runs')\n"
+    project(repo, with_tests(tests, **{"bank/fees.py": source}), {"tests/test_a.py": counter})
+    words = ("--operators", "arithmetic-swap", "--jobs", "1")
+    report = mutate(repo, *words, env={"OUTSIDE": str(tmp_path)})
+    assert len(with_status(report, "survived")) == 3
+    assert (tmp_path / "runs").read_text() == "\n" * 2  # the baseline, and that one
+
+
 def test_breaks_that_cancel_out_are_each_killed(repo):
     change = with_tests(
         """

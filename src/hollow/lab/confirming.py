@@ -7,6 +7,7 @@ from hollow.lab.grouping import Suspect, grouped
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart
+from hollow.lab.reading import Outcome
 from hollow.lab.screening import Found, Manner, Unnoticed
 from hollow.lab.worker import Worker
 from hollow.languages.marks import tripwire_edit
@@ -98,6 +99,8 @@ class Confirmation:
             if isinstance(found, Unnoticed):
                 rest.append(suspect)
                 continue
+            if isinstance(found, Outcome):
+                judge.coverage.note_late_killer(mutant, found.killed_by)
             self._ruling.noticed.append((mutant, found))
             unexplained -= set(tests) if found else set()
         ran_all = seen.tests.keys() >= rig.seen.tests.keys() and not seen.interrupted_test

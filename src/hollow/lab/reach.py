@@ -77,6 +77,7 @@ class Coverage:
         self._seen = seen = baseline.seen
         self._sources = sources
         self._hints = hints
+        self._late_killers: dict[tuple[str, int], list[str]] = {}
         self._order = {name: index for index, name in enumerate([*seen.test_files, *seen.tests])}
         self._tests: dict[str, list[str]] = defaultdict(list)
         for name, run in seen.tests.items():
@@ -113,7 +114,16 @@ class Coverage:
     def may_loop(self, mutant: Mutant) -> bool:
         return bool(LOOP_HEADER.match(self._sources[mutant.file].content, mutant.statement))
 
+    def note_late_killer(self, mutant: Mutant, test: str | None) -> None:
+        """One that the first choice missed, and would miss for the statement's next mutant."""
+        if test in self._traits:
+            self._late_killers[mutant.file, mutant.statement] = [test]
+
     def likely_killers(self, mutant: Mutant, reach: Reach) -> list[str]:
+        known = self._late_killers.get((mutant.file, mutant.statement), [])
+        return known + [name for name in self._guesses(mutant, reach) if name not in known]
+
+    def _guesses(self, mutant: Mutant, reach: Reach) -> list[str]:
         tests = reach.tests
         if reach.kind != "tests":
             tests = tests + self._tests_at(sites_of(mutant, self._tests, wire.USES))

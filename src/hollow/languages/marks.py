@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from hollow.change.roles import language_of
 from hollow.model import Edit, SourceFile
+from hollow.probe.wire import NEUTRAL_COMMENT
 
-NEUTRAL_TEXT = b"A comment that changes nothing."
+NEUTRAL_TEXT = NEUTRAL_COMMENT.removeprefix(b"# ")
 
 
 class Marks(NamedTuple):

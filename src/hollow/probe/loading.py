@@ -14,8 +14,11 @@ from .state import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import CodeType
-    from typing import Any
+    from typing import Any, TypeVar
+
+    Compiled = TypeVar("Compiled", bound=tuple[Any, ...])
 
 outlines: dict[str, list[instrument.Function]] = {}  # of the watched files loaded so far
 
@@ -52,39 +55,41 @@ def fix_file_name(code: CodeType, path: str) -> None:
     _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
 
 
-def _instrumented(file: str, path: str) -> CodeType:
-    plan = state.plan
-    source = plan.originals.get(file) or state.read(path)
-    digest = _imp.source_hash(sys.flags.optimize, os.fsencode(file) + source).hex()
-    stored = f"{plan.lab}/code/{sys.implementation.cache_tag}-{digest}"
-    witnessed = bool(plan.witness) and file == plan.edited[0][0]
-    code: CodeType
-    if not witnessed and os.path.exists(stored):
-        code, outline, sites = marshal.loads(state.read(stored))
-        fix_file_name(code, path)
-    else:
-        try:
-            compiled = instrument.module(source, path, file, plan.watch[file], witnessed=witnessed)
-        except SyntaxError:
-            state.emit("broke", file)
-            raise
-        code, outline, sites = compiled
-        if not witnessed:
-            _store(stored, marshal.dumps(compiled))
-    outlines[file] = outline
-    state.loaded[file] = sites
-    state.emit("loaded", file, sites)
-    return code
-
-
-def _store(path: str, content: bytes) -> None:
-    draft = f"{path}.{os.getpid()}"
+def stored(file: str, source: bytes, variant: str, compile_it: Callable[[], Compiled]) -> Compiled:
+    """What any process of the lab has compiled from the same source in the same way."""
+    digest = _imp.source_hash(sys.flags.optimize, ascii((file, variant)).encode() + source).hex()
+    path = f"{state.plan.lab}/code/{sys.implementation.cache_tag}-{digest}"
+    if os.access(path, os.R_OK):
+        found: Compiled = marshal.loads(state.read(path))
+        return found
+    compiled, draft = compile_it(), f"{path}.{os.getpid()}"
     try:
         with open(draft, "wb") as stream:
-            stream.write(content)
+            stream.write(marshal.dumps(compiled))
         os.replace(draft, path)
     except OSError:
         pass  # the next process compiles it again
+    return compiled
+
+
+def _instrumented(file: str, path: str) -> CodeType:
+    plan = state.plan
+    source = plan.originals.get(file) or state.read(path)
+    witnessed = bool(plan.witness) and file == plan.edited[0][0]
+
+    def compiled() -> tuple[CodeType, list[instrument.Function], list[str]]:
+        return instrument.module(source, path, file, plan.watch[file], witnessed=witnessed)
+
+    unmarked = source.rstrip().removesuffix(wire.NEUTRAL_COMMENT).rstrip()
+    try:
+        code, outline, sites = compiled() if witnessed else stored(file, unmarked, "", compiled)
+    except SyntaxError:
+        state.emit("broke", file)
+        raise
+    fix_file_name(code, path)
+    outlines[file], state.loaded[file] = outline, sites
+    state.emit("loaded", file, sites)
+    return code
 
 
 def _note_broken_import(file: str) -> None:

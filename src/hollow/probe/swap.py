@@ -6,12 +6,13 @@ import __future__
 import ast
 import gc
 from collections.abc import Iterator
+from functools import partial
 from importlib.util import decode_source
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
 from types import CodeType, FunctionType
 from typing import Any
 
-from . import instrument, loading, witness
+from . import instrument, loading, wire, witness
 from .state import state
 
 CALLING_STYLE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
@@ -45,9 +46,12 @@ def swap(file: str, line: int, source: bytes) -> bool:
     if not stale:
         return False
     try:
-        codes = list(_nested(_recompiled(file, source, around[0], [f.__code__ for f in stale])))
+        whole, sites = _compiled_once(file, source, around[0], [f.__code__ for f in stale])
     except SyntaxError:
         return False
+    elsewhere = [s for s in state.loaded[file] if not first <= wire.parse_site(s)[1] <= last]
+    state.loaded[file] = elsewhere + sites
+    codes = list(_nested(whole))
     for function in stale:
         twins = [code for code in codes if _shape(code) == _shape(function.__code__)]
         if len(twins) != 1:
@@ -56,9 +60,22 @@ def swap(file: str, line: int, source: bytes) -> bool:
     return True
 
 
+def _compiled_once(
+    file: str, source: bytes, function: instrument.Function, live: list[CodeType]
+) -> tuple[CodeType, list[str]]:
+    """A kill is repeated, and a survivor confirmed, with the same code."""
+    compiled = partial(_recompiled, file, source, function, live)
+    variant = repr((function, sorted({repr(_shape(code)) for code in live}), state.plan.instrument))
+    code, sites = (
+        compiled() if state.plan.witness else loading.stored(file, source, variant, compiled)
+    )
+    loading.fix_file_name(code, live[0].co_filename)
+    return code, sites
+
+
 def _recompiled(
     file: str, source: bytes, function: instrument.Function, live: list[CodeType]
-) -> CodeType:
+) -> tuple[CodeType, list[str]]:
     old, (first, last, classes) = live[0], function
     rows = decode_source(source).split("\n")[first - 1 : last]
     indented = rows[0].lstrip("\f")[:1].isspace()
@@ -67,7 +84,6 @@ def _recompiled(
     counters = instrument.Counters(source, file, state.plan.watch[file])
     if state.plan.instrument:
         counters.add_to(tree, ())
-    state.loaded[file] = counters.sites
     if state.plan.witness:
         witness.add_recorders(tree)
     _keep_closures(tree, live)
@@ -76,8 +92,7 @@ def _recompiled(
         holder: Any = ast.parse(f"class {name}: pass").body[0]
         holder.body, tree.body = tree.body, [holder]
     flags = old.co_flags & __future__.annotations.compiler_flag
-    code: CodeType = compile(tree, old.co_filename, "exec", flags, dont_inherit=True)
-    return code
+    return compile(tree, old.co_filename, "exec", flags, dont_inherit=True), counters.sites
 
 
 def _keep_closures(tree: ast.AST, live: list[CodeType]) -> None:

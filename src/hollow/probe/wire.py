@@ -32,6 +32,8 @@ HIT = "__hollow_hit__"
 LAP = "__hollow_lap__"  # a hit in a loop, which is always counted
 BROKE = "__hollow_broke__"
 
+NEUTRAL_COMMENT = b"# A comment that changes nothing."  # ends each changed file in the baseline
+
 # Files on a worker's desk.
 PLAN = "plan"
 RUNAWAY = "runaway"
