@@ -26,7 +26,8 @@ class Project:
     source: str
     needs: list[str] = field(default_factory=list)
     test: str = "pytest"
-    untuned: bool = False
+    group: str = "corpus"
+    long: bool = False
 
     @property
     def root(self) -> Path:

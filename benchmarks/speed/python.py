@@ -24,32 +24,30 @@ def measure(project: Project, rounds: int, parts: list[str]) -> dict[str, Timing
     peer += ["--source", project.source]
     mutate = partial(project.hollow, "mutate", "--jobs", "2")
     contenders = {"plain": plain, "cold": run(mutate("--no-cache"))}
-    if "reruns" in parts:
-        contenders["again"] = run(mutate())
     if project.test != "pytest":
         contenders["general"] = run(mutate("--no-cache", "--runner", "command"))
     elif "peer" in parts:
         contenders["peer cold"] = run([*peer, "--no-cache"], (0, 1))
-        if "reruns" in parts:
-            run(peer, (0, 1))()
-            contenders["peer again"] = run(peer, (0, 1))
-    if "gates" in parts:
-        contenders["check"] = run(project.hollow("check", "--no-cache"), (0, 1, 2))
-        contenders["verify"] = run(project.hollow("verify", "--no-cache"), (0, 1, 2))
-        contenders |= {name: run(project.hollow(name)) for name in ("weakened", "find")}
-    found = in_turn(contenders, rounds)
+    found = in_turn(contenders, 1 if project.long else rounds)
+    if project.group != "corpus":
+        return found
     if "reruns" in parts:
         mutants = found["cold"].report["mutants"]
         chosen = next((m for m in mutants if m["status"] == "survived"), mutants[0])
-        edited = partial(_after_adding_a_test, project, run(mutate()), run(mutate("--uncommitted")))
-        found |= in_turn(
-            {"edited": edited, "only": run(mutate("--no-cache", "--only", chosen["id"]))}, rounds
-        )
+        found |= in_turn({"again": run(mutate())}, rounds)
+        found["edited"] = _after_adding_a_test(project, run(mutate("--uncommitted")))
+        found |= in_turn({"only": run(mutate("--no-cache", "--only", chosen["id"]))}, rounds)
+        if "peer cold" in found:
+            run(peer, (0, 1))()
+            found["peer again"] = run(peer, (0, 1))()
+    if "gates" in parts:
+        for gate in ("check", "verify"):
+            found[gate] = run(project.hollow(gate, "--no-cache"), (0, 1, 2))()
+        found |= {gate: run(project.hollow(gate))() for gate in ("weakened", "find")}
     return found
 
 
-def _after_adding_a_test(project: Project, before, after) -> Timing:
-    before()
+def _after_adding_a_test(project: Project, after) -> Timing:
     added = project.root / "tests/test_added.py"
     added.write_text(f"{ADDED_TEST}# {id(object())} {added.parent.stat().st_mtime_ns}\n")
     try:
@@ -62,7 +60,8 @@ def cold_row(project: Project, found: dict[str, Timing]) -> dict[str, object]:
     cold, plain = found["cold"], found["plain"].seconds
     summary = cold.report["summary"]
     row = {
-        "project": project.name + " (untuned)" * project.untuned,
+        "project": project.name,
+        "group": project.group,
         "plain": plain,
         "hollow": cold.seconds,
         "plain runs": cold.seconds / plain,
@@ -110,13 +109,11 @@ def main() -> None:
         found = measure(project, arguments.rounds, parts)
         measured.append((project, found, cold_row(project, found)))
     print_table("Cold, default settings", [row for _, _, row in measured])
-    for untuned, label in ((False, "tuned"), (True, "untuned")):
-        ratios = [
-            row["speed-up"] for p, _, row in measured if p.untuned == untuned and "speed-up" in row
-        ]
-        if ratios:
+    for group in dict.fromkeys(project.group for project, _, _ in measured):
+        rows = [row for project, _, row in measured if project.group == group]
+        if ratios := [row["speed-up"] for row in rows if "speed-up" in row]:
             print(
-                f"\nSpeed-up on the {label} projects, geometric mean: {geometric_mean(ratios):.2f}"
+                f"\nSpeed-up on the {group} projects, geometric mean: {geometric_mean(ratios):.2f}"
             )
     for project, found, _ in measured:
         if general := found.get("general"):
@@ -129,7 +126,8 @@ def main() -> None:
         ("gates", "Other gates", gates_row),
     ):
         if part in parts:
-            print_table(title, [{"project": p.name} | row_of(found) for p, found, _ in measured])
+            corpus = [(p.name, found) for p, found, _ in measured if p.group == "corpus"]
+            print_table(title, [{"project": name} | row_of(found) for name, found in corpus])
 
 
 if __name__ == "__main__":

@@ -116,3 +116,8 @@ def test_a_version_check_is_read_with_the_projects_python(repo, tmp_path):
     assert {m["line"] for m in listed(repo)["mutants"]} == {5}
     older = listed(repo, env={"PATH": f"{tmp_path}:/usr/bin:/bin"})
     assert {m["line"] for m in older["mutants"]} == {3}
+
+
+def test_a_change_past_the_limit_on_lines_is_refused(repo):
+    files = {f"bank/table{n}.py": "x = 1\n" * 25_001 for n in range(4)}
+    assert listed(project(repo, files))["error"]["code"] == "too-many-mutants"

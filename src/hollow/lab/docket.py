@@ -89,7 +89,7 @@ class Docket:
 
     def _screen(self, mutant: Mutant, worker: Worker, release: Callable[[], None]) -> None:
         reach = self._judge.coverage.of(mutant)
-        with _after(max(LEAST_WAIT_S, self._rig.seen.exit.seconds), release):
+        with _after(max(LEAST_WAIT_S, self._rig.whole_run_s), release):
             found = self._judge.screen.in_haste(worker, mutant, reach)
         with self._lock:
             if isinstance(found, Stalled):

@@ -112,7 +112,8 @@ class Coverage:
         return Reach("tests" if tests else "nothing", tests)
 
     def may_loop(self, mutant: Mutant) -> bool:
-        return bool(LOOP_HEADER.match(self._sources[mutant.file].content, mutant.statement))
+        is_header = LOOP_HEADER.match(self._sources[mutant.file].content, mutant.statement)
+        return bool(is_header or sites_of(mutant, self._tests, wire.LOOP))
 
     def note_late_killer(self, mutant: Mutant, test: str | None) -> None:
         """One that the first choice missed, and would miss for the statement's next mutant."""

@@ -75,6 +75,10 @@ class Rig:
         return "fast" if self.forks else "command"
 
     @property
+    def whole_run_s(self) -> float:
+        return self.seen.exit.seconds
+
+    @property
     def is_tiny(self) -> bool:
         return len(self.seen.tests) <= TINY_SUITE_TESTS and self.test_seconds < TINY_SUITE_S
 
@@ -184,6 +188,10 @@ class Rig:
     def can_afford(self, tests: Iterable[str]) -> bool:
         """Whether to try all these, once the likeliest have passed, before a run of everything."""
         return False
+
+    def up_to_killer(self, trial: Trial, killer: str | None) -> Trial:
+        """As much of a trial in the suite's own order as its twin must run."""
+        return trial
 
     def twin_scope(self, worker: Worker, way: Way) -> object:
         """Trials may share a clean twin where this is the same."""

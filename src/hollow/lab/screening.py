@@ -185,5 +185,6 @@ class Screen:
             return self._voucher.alone(worker, short, seen)
         if not self._voucher.fails_again(worker, short, seen):
             return "passes"
-        twin = trial if self._tiny or self._rig.keeps_order else short
+        keeps_order = self._tiny or self._rig.keeps_order
+        twin = self._rig.up_to_killer(trial, kill.killed_by) if keeps_order else short
         return "stands" if self._voucher.by_twin(worker, twin) else "unclear"

@@ -117,7 +117,7 @@ class Diagnostician:
             return _unknown("its tests do not pass apart from the others")
         function = mutant.scope
         found = list(differences(clean, mutated, watch, function))
-        if found and clean.calls:
+        if found and (clean.calls or watch.function):
             # What also differs between two clean runs is a clock or a counter, not the mutant.
             for repeat in _repeats(unedited, found[0]):
                 again = self._rig.run(worker, repeat)

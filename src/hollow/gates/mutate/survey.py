@@ -14,6 +14,7 @@ from hollow.languages.protocol import Language
 from hollow.model import SourceFile, Suppressed, Unjudged
 
 MAX_CANDIDATES = 500_000
+MAX_LINES = 100_000
 
 
 class Candidates(Struct):
@@ -23,6 +24,8 @@ class Candidates(Struct):
 
 
 def survey(sources: list[SourceFile], settings: Settings, only: Collection[str] = ()) -> Candidates:
+    if sum(len(source.lines) for source in sources) > MAX_LINES:
+        raise _too_many(f"{MAX_LINES:,} changed lines of source")
     in_use = {name: languages.load(name) for name in {language_of(s.path) for s in sources}}
     _check_names(settings, list(in_use.values()))
     found, count = Candidates(), 0
@@ -45,12 +48,13 @@ def survey(sources: list[SourceFile], settings: Settings, only: Collection[str] 
             if wanted := [mutant for mutant in wanted if not only or mutant.id in only]:
                 found.files[-1].append(Statement(wanted, partial(language.fingerprint, source)))
         if count > MAX_CANDIDATES:
-            raise HollowError(
-                "too-many-mutants",
-                f"This change has over {MAX_CANDIDATES:,} possible mutants.",
-                "Check --base, or leave generated code out with --exclude.",
-            )
+            raise _too_many(f"{MAX_CANDIDATES:,} possible mutants")
     return found
+
+
+def _too_many(what: str) -> HollowError:
+    hint = "Check --base, or leave generated code out with --exclude."
+    return HollowError("too-many-mutants", f"This change has over {what}.", hint)
 
 
 def _check_names(settings: Settings, in_use: list[Language]) -> None:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from hollow.languages.protocol import Fork, Span, Watch
+from hollow.languages.python.unparsing import unparse
 from hollow.model import Mutant, SourceFile, spliced
 
 Pair = tuple[Any, Any]  # a node in the original, and in the mutant
@@ -254,7 +255,7 @@ def _is_constant(node: Any) -> bool:
 def _target(statement: Any) -> str | None:
     targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
     assigns = isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign)
-    text = ast.unparse(targets[0]) if assigns and targets[0] else ""
+    text = unparse(targets[0]) if assigns and targets[0] else ""
     return text if re.fullmatch(r"\w+(\.\w+)*", text) else None
 
 
@@ -287,11 +288,11 @@ def _is_docstring(node: Any) -> bool:
 
 def _header(node: Any) -> str:
     bare = ast.Assert(node.test) if isinstance(node, ast.Assert) else node
-    return _shortened(ast.unparse(bare).partition("\n")[0])
+    return _shortened(unparse(bare).partition("\n")[0])
 
 
 def _text(node: Any) -> str:
-    return _shortened(ast.unparse(node))
+    return _shortened(unparse(node))
 
 
 def _shortened(text: str) -> str:
