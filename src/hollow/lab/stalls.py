@@ -17,7 +17,7 @@ from hollow.lab.worker import Worker
 
 LEAST_STALL_S = 0.5
 STALL_FACTOR = 3
-WORTH_A_RESTART = 10  # how many times longer the full limit must be
+SHARE_TO_WASTE = 0.1  # of the full limit, on a trial that is busy and may be only slow
 HASTY_HITS = 10_000
 RETRIES = 2
 RETRIES_AFTER_RUNAWAY = 40  # each costs only the time of HASTY_HITS
@@ -32,7 +32,7 @@ class Stalled(Exception):
         self.idle = seen.exit.idle
         # Waiting for it in the ordinary way would hold a core for nothing, or take two waits.
         self.is_for_sleep = self.idle or seen.reached_outward(self.test)
-        retries = RETRIES_AFTER_RUNAWAY if looped else RETRIES
+        retries = RETRIES_AFTER_RUNAWAY if looped and trial.way == "warm" else RETRIES
         self.retries = retries if _can_move_on(rig, trial) else 0
         self._failed = seen.failures[0].test if seen.failures else None  # perhaps by our interrupt
 
@@ -95,8 +95,10 @@ def _hastened(rig: Rig, trial: Trial) -> Trial:
     limits = trial.limits._replace(if_idle=stall_s)
     moves_on = _can_move_on(rig, trial) and len(tests) > 1
     waits_twice = rig.crew.jobs > 1 and any(map(rig.seen.reached_outward, tests))
-    if waits_twice or (moves_on and stall_s * WORTH_A_RESTART < limits.seconds):
+    if waits_twice:
         limits = limits._replace(seconds=min(stall_s, limits.seconds))
+    elif moves_on and limits.seconds * SHARE_TO_WASTE > stall_s:
+        limits = limits._replace(seconds=limits.seconds * SHARE_TO_WASTE)
     if not moves_on:
         return replace(trial, limits=limits)
     hits = max(HASTY_HITS, RUNAWAY_FACTOR * rig.most_hits(tests))
@@ -108,5 +110,4 @@ def _stall_s(trial: Trial) -> float:
 
 
 def _can_move_on(rig: Rig, trial: Trial) -> bool:
-    """Tests may be left out only where a kill is then repeated in the suite's order."""
-    return trial.way == "warm" and rig.can_take_detours
+    return trial.way != "command" and not (rig.is_tiny or rig.keeps_order)
