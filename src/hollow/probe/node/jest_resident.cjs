@@ -5,6 +5,7 @@ const { hasRunHere } = require("./counters.cjs");
 const { around, afterLoading } = require("./hooks.cjs");
 const compiling = require("./jest_compiling.cjs");
 const leavings = require("./leavings.cjs");
+const { serve } = require("./resident.cjs");
 const session = require("./session.cjs");
 const { state, isInSession } = require("./state.cjs");
 
@@ -52,7 +53,7 @@ async function run(proceed, [asked, projects]) {
     if (hasRunHere() || !(await leavings.comesToRest())) return false;
     return !(state.plan.whole && process.exitCode) && leavings.undo();
   };
-  const code = await require("./resident.cjs").serve(codeOf(ended), { again, tidy });
+  const code = await serve(codeOf(ended), { again, tidy });
   return { ...ended, results: { ...ended.results, success: !code } };
 }
 

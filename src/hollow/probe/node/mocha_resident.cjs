@@ -8,13 +8,14 @@ const { isModuleNamespaceObject } = require("util").types;
 const { hasRunHere } = require("./counters.cjs");
 const { around, before, afterLoading } = require("./hooks.cjs");
 const leavings = require("./leavings.cjs");
+const resident = require("./resident.cjs");
 const { state, emit, isInSession } = require("./state.cjs");
 
 const COMPILER =
   /^(ts-node|tsx|sucrase|coffeescript|esbuild-register|@(babel|swc|swc-node)\/register)(\/|$)/;
 const OF_MOCHA = /\/node_modules\/mocha\//;
 // In a comment, `import(` names a type.
-const IMPORTS = /^(?![ \t]*(\/?\*|\/\/)).*(?<![\w$.{])import\s*\(/m;
+const IMPORTS = /^(?![ \t]*(\*|\/\*\*|\/\/)).*(?<![\w$.]|@\w+ \{)import\s*\(/m;
 const { cache } = require;
 
 let kept; // the modules that stay
@@ -67,7 +68,7 @@ function takeOver(module) {
     if (options.parallel || options.watch || !kept) return proceed(mocha, options);
     const again = () =>
       new Promise((done, fail) => runAgain(options, done).catch(fail)).then(codeOf, giveUp);
-    const serve = (code) => require("./resident.cjs").serve(code, { again, tidy });
+    const serve = (code) => resident.serve(code, { again, tidy });
     around(mocha, "run", (run, [finish]) =>
       run((failures) => {
         if (canReload()) emit("reloadable");
@@ -126,15 +127,11 @@ function forgetModules() {
   if (compiler) refresh(compiler);
 }
 
-const compiled = new Map();
-
 /** ts-node would check a file against the types that its imports had in an earlier trial. */
 function refresh(compiler) {
-  for (const file of state.plan.changeable.filter((name) => /\.[cm]?tsx?$/.test(name))) {
+  for (const file of resident.changedFiles().filter((name) => /\.[cm]?tsx?$/.test(name))) {
     try {
-      const [was, now] = [compiled.get(file), readFileSync(file, "utf8")];
-      compiled.set(file, now);
-      if (now !== was) compiler.compile(now, file);
+      compiler.compile(readFileSync(file, "utf8"), file);
     } catch {
       // It will object again if a test loads the file.
     }

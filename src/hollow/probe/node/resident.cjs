@@ -1,7 +1,7 @@
 // Keep a runner alive between trials, with its compilers, for as long as it is as good as new.
 "use strict";
 
-const { openSync, readSync, writeSync } = require("fs");
+const { existsSync, openSync, readFileSync, readSync, writeSync } = require("fs");
 const session = require("./session.cjs");
 const { state, loadPlan, emit } = require("./state.cjs");
 
@@ -31,4 +31,15 @@ async function serve(code, { again, tidy }) {
   }
 }
 
-module.exports = { serve };
+const contents = new Map();
+
+/** The files that trials edit, if they are not as they were at the last call. */
+function changedFiles() {
+  return state.plan.changeable.filter((file) => {
+    const [was, now] = [contents.get(file), existsSync(file) && readFileSync(file, "latin1")];
+    contents.set(file, now);
+    return now !== was;
+  });
+}
+
+module.exports = { serve, changedFiles };

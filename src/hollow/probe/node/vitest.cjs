@@ -4,6 +4,7 @@
 const { isMainThread } = require("worker_threads");
 const { hasRunHere } = require("./counters.cjs");
 const { around } = require("./hooks.cjs");
+const resident = require("./resident.cjs");
 const session = require("./session.cjs");
 const { state, now, inCopy } = require("./state.cjs");
 
@@ -104,6 +105,7 @@ class Reporter {
       }
     };
     let result;
+    resident.changedFiles();
     const round = async () => {
       process.exitCode = undefined;
       result = await run();
@@ -115,7 +117,7 @@ class Reporter {
       this.#refresh();
       return round();
     };
-    await require("./resident.cjs").serve(await round(), { again, tidy });
+    await resident.serve(await round(), { again, tidy });
     return result;
   }
 
@@ -130,7 +132,7 @@ class Reporter {
   #refresh() {
     this.vitest.state.filesMap.clear();
     this.stopped = false;
-    for (const file of state.plan.changeable) this.vitest.invalidateFile(file);
+    for (const file of resident.changedFiles()) this.vitest.invalidateFile(file);
   }
 
   onTaskUpdate(packs) {
