@@ -17,6 +17,7 @@ from hollow.model import Edit
 
 SLOW_TEST_S = 0.25
 FEW_FILES = 6
+WITNESS_FILES = 2
 MANY_HITS = 1024  # of one site in one test; the probe counts no fewer
 
 
@@ -76,8 +77,12 @@ class NodeRig(Rig):
         file, runs = trial.edits[0].file, self.seen.tests
         sites = sites_at(file, line, self.seen.sites.get(file, ()), STATEMENTS)
         tests = [name for name in trial.tests or () if not sites.isdisjoint(runs[name].hits)]
+        files = list(dict.fromkeys(self.seen.test_files[name] for name in tests))[:WITNESS_FILES]
+        tests = [name for name in tests if self.seen.test_files[name] in files]
         if tests and trial.way == "cold":
             trial = replace(trial, left_out=self._all_but(tests))
+        elif tests:
+            trial = replace(self.narrow(trial.edits, tests, trial.way), witness=trial.witness)
         seen = self._run(worker, trial)
         seen.tests = {name: seen.tests[name] for name in tests if name in seen.tests}
         return seen

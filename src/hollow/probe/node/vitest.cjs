@@ -10,6 +10,7 @@ const { state, now, inCopy } = require("./state.cjs");
 
 const PROGRAM = /\/node_modules\/vitest\/(vitest\.mjs|dist\/cli\.js)$/;
 const OUTCOMES = { pass: "passed", fail: "failed" };
+const ONE_AT_A_TIME = { minWorkers: 0, maxWorkers: 1 };
 const { now: wallClock } = Date;
 const { TMPDIR } = process.env;
 
@@ -97,7 +98,8 @@ class Reporter {
   }
 
   async #serve(run) {
-    const { sequence } = this.vitest.config;
+    const { config } = this.vitest;
+    const { sequence, minWorkers, maxWorkers } = config;
     const Usual = sequence.sequencer;
     sequence.sequencer = class extends Usual {
       sort(specs) {
@@ -108,6 +110,8 @@ class Reporter {
     resident.changedFiles();
     const round = async () => {
       process.exitCode = undefined;
+      // The lab fills the cores, and a worker that is started ahead of need is thrown away.
+      Object.assign(config, state.plan.whole ? { minWorkers, maxWorkers } : ONE_AT_A_TIME);
       result = await run();
       return Number(session.hasFailed() || Boolean(state.plan.whole && process.exitCode));
     };
