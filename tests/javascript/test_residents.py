@@ -163,3 +163,14 @@ def test_verify_runs_only_the_named_test(repo, runner):
     report = repo.report("verify", "test/a.test.js::adds", "--test-cmd", "npm test")
 
     assert (report["verdict"], report["error"]) == ("pass", None)
+
+
+def test_a_package_that_imports_the_project_decides_nothing_by_old_code(repo):
+    test = f"""it("adds", async () => {{
+        const {{ default: calc }} = await require("loader")(require.resolve("../calc.js"));
+        {CHECK_SOME}
+    }});"""
+    project(repo, "mocha", SOURCE, test)
+    repo.write({"node_modules/loader/index.js": "module.exports = (path) => import(path);"})
+
+    assert judged(repo) == FATES

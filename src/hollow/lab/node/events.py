@@ -55,11 +55,13 @@ def translated(
     for line in lines.split(b"\n"):
         with suppress(ValueError):  # a process was killed as it wrote
             story.hear(*json.loads(line))
-    if any(versions.get(file, version) != version for file, version in story.versions):
-        return [_event(STALE)]
     if story.refused:
         return [_event(REFUSED)]
-    broke = story.half_loaded() if sites else story.blamed(watched)
+    broke = list(story.half_loaded() if sites else story.blamed(watched))
+    is_outdated = any(versions.get(file, version) != version for file, version in story.versions)
+    # Code that Mocha could not unload runs without having been loaded, too.
+    if is_outdated or (broke and story.is_mocha_again):
+        return [_event(STALE)]
     return [
         *(_event("loaded", file, sites[file]) for file in story.ran if file in sites),
         *(_event("broke", file) for file in broke if ran_to_its_end),
@@ -120,6 +122,12 @@ class Story:
                 self._stacks.append(stack)
             case _:
                 self._events.append((kind, pid, time, tuple(details)))
+
+    @property
+    def is_mocha_again(self) -> bool:
+        return any(
+            name == "mocha" and pid not in self._scripts for pid, name in self._frameworks.items()
+        )
 
     def half_loaded(self) -> Iterator[str]:
         """Files that began to run and never got to their end. A program may leave early."""

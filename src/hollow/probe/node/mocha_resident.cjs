@@ -18,8 +18,10 @@ const OF_MOCHA = /\/node_modules\/mocha\//;
 const IMPORTS = /^(?![ \t]*(\*|\/\*\*|\/\/)).*(?<![\w$.]|@\w+ \{)import\s*\(/m;
 const { cache } = require;
 
+const isPackage = (file) => file?.includes("/node_modules/");
+
 let kept; // the modules that stay
-let isReloadable = true; // Node never forgets an ES module or an addon
+let isReloadable = true;
 let isFirstRound = true;
 
 function install() {
@@ -92,7 +94,7 @@ function keepWhatIsLoaded(Mocha) {
   isReloadable &&= !hasRunHere();
   kept = new WeakSet(Object.values(cache));
   before(Module.prototype, "_compile", ([code], module) => {
-    if (code.includes("import") && !stays(module)) isReloadable &&= !IMPORTS.test(code);
+    if (code.includes("import") && !stays(module) && IMPORTS.test(code)) outlasts(module.filename);
   });
   if (state.plan.stays) leavings.remember(Mocha);
 }
@@ -101,15 +103,23 @@ function keepWhatIsLoaded(Mocha) {
 function stays(module) {
   const { filename, parent } = module;
   if (kept.has(module) || OF_MOCHA.test(filename)) return true;
-  const isPackage = filename?.includes("/node_modules/");
-  return Boolean(isPackage && parent && !OF_MOCHA.test(parent.filename) && stays(parent));
+  return Boolean(isPackage(filename) && parent && !OF_MOCHA.test(parent.filename) && stays(parent));
 }
 
 const passing = () => Object.entries(cache).filter(([, module]) => !stays(module));
 
+/** Node never forgets an ES module. A package's may hold state, and the project's a mutant. */
+function outlasts(file) {
+  if (isPackage(file)) emit("spoilable");
+  else isReloadable = false;
+}
+
 function canReload() {
-  const lasts = ([file, { exports }]) => file.endsWith(".node") || isModuleNamespaceObject(exports);
-  return (isReloadable &&= !passing().some(lasts));
+  for (const [file, { exports }] of passing()) {
+    if (isModuleNamespaceObject(exports)) outlasts(file);
+    isReloadable &&= !file.endsWith(".node");
+  }
+  return isReloadable;
 }
 
 async function tidy() {
