@@ -43,7 +43,8 @@ let recheckedFor;
 
 /** Jest would not compile a file again, and so not check its types, for a change in another. */
 function recheck(runtime) {
-  if (!state.plan.stays || !state.plan.whole || state.plan.record || recheckedFor === state.plan) return;
+  const { stays, whole, record } = state.plan;
+  if (!stays || !whole || record || recheckedFor === state.plan) return;
   recheckedFor = state.plan;
   runtime._scriptTransformer._cache.transformedFiles.clear();
 }
