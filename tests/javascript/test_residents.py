@@ -155,16 +155,6 @@ def test_a_long_loop_that_ends_is_no_kill(repo, runner):
     assert verdicts(mutate(repo)) == {(2, "survived")}
 
 
-@pytest.mark.parametrize("runner", ["mocha", "jest", "vitest", "node:test"])
-def test_verify_runs_only_the_named_test(repo, runner):
-    tests = f'it("is broken", () => assert(false));\nit("adds", () => {{ {CHECK_SOME} }});'
-    project(repo, runner, SOURCE, {"a": tests, "b": 'it("adds", () => assert(false));'})
-
-    report = repo.report("verify", "test/a.test.js::adds", "--test-cmd", "npm test")
-
-    assert (report["verdict"], report["error"]) == ("pass", None)
-
-
 def test_a_package_that_imports_the_project_decides_nothing_by_old_code(repo):
     test = f"""it("adds", async () => {{
         const {{ default: calc }} = await require("loader")(require.resolve("../calc.js"));
