@@ -18,8 +18,8 @@ FIRST = """
 
     def test_leaks(tmp_path_factory):
         fees.LEAKED = True
-        for folder in (tmp_path_factory.getbasetemp(), "."):
-            open(os.path.join(folder, "left"), "w").close()
+        (tmp_path_factory.getbasetemp() / "left").touch()
+        {first}
 
     @pytest.mark.parametrize("n", range(70))
     def test_padding(n):
@@ -29,18 +29,18 @@ FIRST = """
 
 @pytest.fixture
 def run(repo, tmp_path):
-    def run(last, *, strong=True, assisted=True):
+    def run(last, *words, first="pass", strong=True, assisted=True):
         files = {
-            "tests/test_fees.py": FIRST.format(patience=600 if assisted else 150),
+            "tests/test_fees.py": FIRST.format(patience=600 if assisted else 150, first=first),
             "tests/test_last.py": f"import os, sys\nfrom bank import fees\n{last}\n",
         }
         project(repo, files, strong=strong)
-        report = again()
+        report = again(*words)
         assert (tmp_path / "assisted").exists() == assisted
         return report
 
-    def again():
-        words = ("--jobs", "2", "--operators", "arithmetic-swap,null-return")
+    def again(*words):
+        words = ("--jobs", "2", "--operators", "arithmetic-swap,null-return", *words)
         return mutate(repo, *words, env={"OUTSIDE": str(tmp_path)})
 
     run.again = again
@@ -63,14 +63,40 @@ def test_a_suite_that_is_red_only_in_its_order_is_refused(run, strong):
     assert report["error"]["code"] == "red-baseline"
 
 
-@pytest.mark.parametrize("place", ["tmp_path_factory.getbasetemp()", "Path()"])
-def test_the_rest_of_the_baseline_still_finds_what_its_first_tests_wrote(run, place):
-    last = f"""
+def test_a_file_that_the_first_tests_leave_can_make_the_suite_red(run):
+    last = CHECKS + "def test_clean(): assert not os.path.exists('left')"
+    assert run(last, first="open('left', 'w').close()")["error"]["code"] == "red-baseline"
+
+
+def test_a_survivor_that_mends_a_red_suite_passes_nothing(run):
+    last = "def test_fee(): fees.fee(7, 3); assert getattr(fees, 'FIRST', 0) != 21"
+    report = run(last, "--min-score", "0", first="fees.FIRST = fees.fee(7, 3)")
+    assert report["error"]["code"] == "red-baseline"
+
+
+def test_the_rest_of_the_baseline_still_has_its_temp_folder(run):
+    last = """
 def test_fee(tmp_path_factory):
-    from pathlib import Path
-    assert not hasattr(fees, "LEAKED") or ({place} / "left").exists()
+    assert not hasattr(fees, "LEAKED") or (tmp_path_factory.getbasetemp() / "left").exists()
     assert fees.fee(7, 3) == 21"""
     assert run(last)["verdict"] == "pass"
+
+
+def test_a_baseline_that_started_a_program_still_cleans_up(run, tmp_path):
+    first = "import atexit; os.system('touch $OUTSIDE/on$PPID'); "
+    first += "atexit.register(os.system, 'rm $OUTSIDE/on$PPID')"
+    assert run(CHECKS, first=first)["verdict"] == "pass"
+    assert not list(tmp_path.glob("on*"))
+
+
+def test_a_part_starts_no_program_that_it_might_not_stop(run, tmp_path):
+    last = """
+def test_service():
+    os.system("touch $OUTSIDE/on$PPID")
+    open(os.environ["OUTSIDE"] + "/used", "w").close()
+    os.system("rm $OUTSIDE/on$PPID")"""
+    assert run(CHECKS + last, assisted=False)["verdict"] == "pass"
+    assert not list(tmp_path.glob("on*"))
 
 
 def test_a_part_that_needs_an_earlier_test_is_left_to_the_baseline(run):

@@ -61,3 +61,38 @@ def test_several_endless_waits_are_each_a_kill(repo):
     source = "".join(WAITS.replace("fee", f"fee{n}") for n in range(3))
     tests = "".join(f"def test_{n}(): fee{n}(True)\n" for n in range(3))
     assert judged(repo, source, tests, "--timeout-ms", "3000") == [("killed", "timeout")] * 3
+
+
+@pytest.mark.parametrize("waiting", ["for _ in range(3)", "while True"])
+@pytest.mark.parametrize(("earlier", "status"), [("log_in()", "survived"), ("pass", "killed")])
+def test_what_an_earlier_test_leaves_behind_can_spare_a_wait(repo, waiting, earlier, status):
+    old = f"""
+import time
+SESSION = {{}}
+def log_in():
+    SESSION["open"] = True
+def fetch():
+    {waiting}:
+        if SESSION:
+            return
+        time.sleep(0.4)
+    raise TimeoutError
+def sync():
+"""
+    tests = f"{HEAD}def test_earlier(): {earlier}\ndef test_sync(): sync()\n"
+    change = {"bank/fees.py": old + "    log_in()\n    fetch()\n", "tests/test_fees.py": tests}
+    project(repo, change | PADDING, {"bank/fees.py": old + "    fetch()\n"})
+    report = mutate(repo, "--operators", "remove-statement", "--jobs", "2", "--timeout-ms", "3000")
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]
+
+
+def test_a_sleeper_that_wakes_into_its_own_twin_is_no_kill(repo, tmp_path):
+    tests = """
+def test_a():
+    fee(True)
+    os.mkdir(taken := os.environ["OUTSIDE"] + "/taken")
+    time.sleep(0.1)
+    os.rmdir(taken)
+"""
+    found = judged(repo, WAITS.replace("600", "0.9"), tests, env={"OUTSIDE": str(tmp_path)})
+    assert found[0][0] == "survived"

@@ -189,6 +189,40 @@ TRAPS = {
             CHECK(order == "fixed" or fee(7, 3) == 21)
         """
     ),
+    "cases that a conftest generates": with_tests(
+        """
+        from pathlib import Path
+        from bank.fees import fee
+
+        def test_cases():
+            for case in Path().glob("*.case"):
+                CHECK(fee(7, 3) == int(case.read_text()))
+        """,
+        **{"tests/conftest.py": "with open('one.case', 'w') as case:\n    case.write('21')\n"},
+    ),
+    "module reloaded under a mock": with_tests(
+        """
+        import importlib
+        from unittest.mock import mock_open, patch
+        from bank import fees
+
+        def test_fee():
+            with patch("builtins.open", mock_open()) as opened:
+                CHECK(importlib.reload(fees).fee(7, 3) == 21)
+            opened.assert_not_called()
+        """
+    ),
+    "test that reads another pytest's output": with_tests(
+        """
+        from bank.fees import fee
+
+        def test_fee(pytester):
+            pytester.makepyfile("def test_inner(): assert 1 == 2")
+            pytester.runpytest().stdout.fnmatch_lines(["E *assert 1 == 2"])
+            CHECK(fee(7, 3) == 21)
+        """,
+        **{"pytest.ini": "[pytest]\npythonpath = .\naddopts = -p pytester\n"},
+    ),
     "method that loses its only super()": with_tests(
         """
         from bank.fees import Card
@@ -256,6 +290,41 @@ def test_survivors_in_several_functions_share_one_run_of_the_suite(repo, tmp_pat
     report = mutate(repo, *words, env={"OUTSIDE": str(tmp_path)})
     assert len(with_status(report, "survived")) == 3
     assert (tmp_path / "runs").read_text() == "\n" * 2  # the baseline, and that one
+
+
+def test_parameters_drawn_apart_from_the_suite_kill_nothing(repo):
+    """The whole command draws 2 for the last test, and a run of its file alone draws 4."""
+    draws = "import pytest\nfrom draws import DRAWS\n@pytest.mark.parametrize('n', [DRAWS.pop()])\n"
+    last = (
+        "def test_small(n):\n    from bank import fees\n    assert fees.is_small(n) == (n <= 3)\n"
+    )
+    base = {
+        "draws.py": "DRAWS = [2, 4]\n",
+        "bank/fees.py": "def is_small(n):\n    return n <= LIMIT\n",
+        "tests/test_a.py": draws + "def test_other(n): pass\n",
+    }
+    source = {"bank/fees.py": base["bank/fees.py"] + "LIMIT = 3\n"}
+    project(repo, with_tests("import bank.fees\n" + draws + last, **source), base)
+    report = mutate(repo, "--operators", "off-by-one", "--max", "0")
+    found = [mutant["status"] for mutant in report["mutants"]]
+    assert found == [true_status(repo, mutant) for mutant in report["mutants"]]
+    assert "survived" in found
+
+
+def test_a_command_that_names_its_tests_finds_them_all_in_a_narrow_run(repo):
+    tests = """
+        import time
+
+        def test_fee():
+            from bank.fees import fee
+            fee(7, 3)
+
+        def test_slow():
+            time.sleep(1)
+        """
+    named = " ".join(f"tests/test_fees.py::test_{name}" for name in ("fee", "slow"))
+    report = mutate(project(repo, with_tests(tests)), command=f"echo ruff && pytest {named}")
+    assert with_status(report, "survived") == report["mutants"]
 
 
 def test_breaks_that_cancel_out_are_each_killed(repo):

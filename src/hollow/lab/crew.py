@@ -188,9 +188,8 @@ class Crew:
         own = self._for_the_first if number == 0 else []
 
         def is_needed() -> bool:
-            if not self._queue or max(self._busy, number) >= self.jobs + sum(
-                self._sleepers.values()
-            ):
+            at_once = self.jobs + list(self._sleepers.values()).count(True)
+            if not self._queue or self._busy >= at_once or number >= at_once:
                 return False
             # A new copy is made only for work that the existing ones leave waiting.
             return number in self._workers or self._busy >= min(number, len(self._workers))

@@ -101,13 +101,15 @@ class Docket:
         self, mutant: Mutant, stalled: Stalled, worker: Worker, release: Callable[[], None]
     ) -> None:
         if kill := stalls.sleep_on(self._rig, worker, stalled, release):
-            self._hear(mutant, kill)
+            self._hear(mutant, ordering.stalled_apart(self._rig, mutant, kill, stalled.trial.way))
         else:
-            self._screen_in_full(mutant, worker, release)
+            self._screen_in_full(mutant, Manner(), worker, release)
 
-    def _screen_in_full(self, mutant: Mutant, worker: Worker, _: Callable[[], None]) -> None:
+    def _screen_in_full(
+        self, mutant: Mutant, manner: Manner, worker: Worker, _: Callable[[], None]
+    ) -> None:
         reach = self._judge.coverage.of(mutant)
-        self._hear(mutant, self._judge.screen.likely(worker, mutant, reach, Manner(defer=False)))
+        self._hear(mutant, self._judge.screen.likely(worker, mutant, reach, manner))
 
     def _hear(self, mutant: Mutant, found: Found) -> None:
         with self._lock:
@@ -168,26 +170,29 @@ class Docket:
     def _start_whole_runs(self, groups: list[list[Suspect]], kills: list[KilledApart]) -> None:
         rig = self._rig
         if kills and not (groups or self._has_run_whole or rig.is_green):
-            # The clean command must be seen to pass anyway, so let that run carry them.
-            if rig.can_resume(rig.crew.worker(0)):
-                late = [apart for apart in kills if apart.test in rig.baseline.lent]
-                kills = [apart for apart in kills if apart.test not in rig.baseline.lent]
-                rig.crew.submit_to_first(partial(self._resume, late))
-                self._has_run_whole = True
-            else:
-                groups = [[]]
+            kills = self._start_clean_run(kills)
         self._has_run_whole |= bool(groups)
-        carriers = groups if rig.is_one_process and not rig.seen.parallel else []
-        shares = ordering.shared_out(rig, kills, list(map(fixed_in, reversed(carriers))))
+        can_carry = rig.is_one_process and not rig.seen.parallel
+        walked, carried = ordering.shared_out(
+            rig, kills, [fixed_in(g) for g in groups if can_carry]
+        )
         priority = URGENT if self._fail_fast else WHOLE_RUN
-        for group in groups:
-            self._submit(partial(self._confirm, group, shares.pop() if carriers else []), priority)
-        for share in filter(None, reversed(shares)):
+        for group, share in zip(groups, carried or [[] for _ in groups], strict=True):
+            self._submit(partial(self._confirm, group, share), priority)
+        for share in walked:
             self._submit(partial(self._walk, share), WHOLE_RUN)
 
-    def _resume(self, kills: list[KilledApart], worker: Worker) -> None:
-        rig = self._rig
-        self._hear_detours(kills, rig.resume(worker, ordering.carrying(rig, rig.whole([]), kills)))
+    def _start_clean_run(self, kills: list[KilledApart]) -> list[KilledApart]:
+        """The suite must be seen to pass anyway. Returns the kills that this run does not carry."""
+        rig, self._has_run_whole = self._rig, True
+        late = [apart for apart in kills if apart.test in rig.baseline.lent]
+
+        def run(worker: Worker) -> None:
+            trial = ordering.carrying(rig, rig.whole([]), late)
+            self._hear_detours(late, rig.run_clean(worker, trial))
+
+        rig.crew.submit_to_first(run)
+        return [apart for apart in kills if apart.test not in rig.baseline.lent]
 
     def _walk(self, kills: list[KilledApart], worker: Worker) -> None:
         rig = self._rig
@@ -206,7 +211,8 @@ class Docket:
                 elif answer == "passes":
                     self._run_alone(mutant)
                 else:
-                    self._await(partial(self._screen_in_full, mutant), QUICK_SCREEN)
+                    again = partial(self._screen_in_full, mutant, Manner(defer=False))
+                    self._await(again, QUICK_SCREEN)
 
     def _confirm(self, group: list[Suspect], kills: list[KilledApart], worker: Worker) -> None:
         if len(group) == 1 and not self._rig.is_one_process:
@@ -214,10 +220,8 @@ class Docket:
             return
         confirmation = Confirmation(self._judge, worker, group)
         seen = confirmation.run(kills)
-        self._rig.is_green |= seen.passed
         self._hear_detours(kills, seen)
         ruling = confirmation.ruling(seen)
-        self._rig.is_green |= bool(ruling.survived)
         with self._lock:
             for mutant, found in ruling.noticed:
                 self._hear(mutant, found)

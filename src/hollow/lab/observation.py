@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -86,11 +85,6 @@ class Observation(Struct):
     @property
     def interrupted_test(self) -> str | None:
         return next((name for name, run in self.tests.items() if run.outcome is None), None)
-
-    @property
-    def first_to_pass(self) -> tuple[str, ...]:
-        """The tests before the first one that did not."""
-        return tuple(takewhile(lambda name: self.tests[name].outcome == "passed", self.tests))
 
     def ran(self, file: str) -> bool:
         return file in self.sites or file in self.uncounted

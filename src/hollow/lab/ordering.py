@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from hollow.lab.observation import Observation
 from hollow.lab.reading import Outcome
 from hollow.lab.rig import SLOWDOWN, Rig
-from hollow.lab.trial import Trial
+from hollow.lab.trial import Trial, Way
 from hollow.model import Mutant
 
 KILLS_FOR_A_WALK = 15  # fewer are not worth another pass over the suite
 FORK_S = 0.1
 LEAST_DETOUR_S = 2.0
+LEAST_STALL_S = 0.25
 
 
 class KilledApart(NamedTuple):
@@ -25,11 +26,20 @@ class KilledApart(NamedTuple):
     test: str  # the one to repeat it with
 
 
+def stalled_apart(rig: Rig, mutant: Mutant, kill: Outcome, way: Way) -> Outcome | KilledApart:
+    """A test may hang only for want of what an earlier one leaves. A detour is stopped with no
+    clean-up, so one that reaches outward is not repeated."""
+    test = kill.killed_by
+    if way != "warm" or not (test and rig.can_take_detours) or rig.seen.reached_outward(test):
+        return kill
+    return KilledApart(mutant, kill, vouched=True, test=test)
+
+
 def shared_out(
     rig: Rig, kills: Sequence[KilledApart], carriers: Sequence[Collection[str | None]]
-) -> list[list[KilledApart]]:
-    """In suite order, so that the first shares need only a short walk. The last are for the
-    `carriers`: runs of the whole suite, each given as the tests where it might hide a kill."""
+) -> tuple[list[list[KilledApart]], list[list[KilledApart]]]:
+    """The kills for some walks of their own, and for each of the `carriers`: runs of the whole
+    suite, given as the tests where they might hide one. The walks get the earliest."""
     walks = min(max(0, rig.crew.jobs - len(carriers)), -(-len(kills) // KILLS_FOR_A_WALK))
     unfit: list[Collection[str | None]] = [*[()] * walks, *carriers]
     shares: list[list[KilledApart]] = [[] for _ in unfit]
@@ -38,7 +48,7 @@ def shared_out(
         even = index * len(shares) // len(kills)
         best = min(range(len(shares)), key=lambda n: (apart.test in unfit[n], abs(n - even)))
         shares[best].append(apart)
-    return shares
+    return list(filter(None, shares[:walks])), shares[walks:]
 
 
 def walk(rig: Rig, kills: Sequence[KilledApart]) -> Trial:
@@ -49,9 +59,10 @@ def walk(rig: Rig, kills: Sequence[KilledApart]) -> Trial:
 
 
 def carrying(rig: Rig, trial: Trial, kills: Sequence[KilledApart]) -> Trial:
-    limits = [LEAST_DETOUR_S + SLOWDOWN * rig.seconds_of([apart.test]) for apart in kills]
+    limits = [_limit_s(rig, apart) for apart in kills]
+    stalls = [s for s, apart in zip(limits, kills, strict=True) if apart.kill.reason == "timeout"]
     more_s = 2 * rig.seconds_of(apart.test for apart in kills) + FORK_S * len(kills)
-    more_s += max(limits, default=0)
+    more_s += max(limits, default=0) + sum(stalls)
     return replace(
         trial,
         detours=tuple(
@@ -60,6 +71,14 @@ def carrying(rig: Rig, trial: Trial, kills: Sequence[KilledApart]) -> Trial:
         patience=0,
         limits=trial.limits._replace(seconds=trial.limits.seconds + more_s),
     )
+
+
+def _limit_s(rig: Rig, apart: KilledApart) -> float:
+    """A stall need only be seen to begin again."""
+    seconds = rig.seconds_of([apart.test])
+    if apart.kill.reason == "timeout":
+        return LEAST_STALL_S + 1.5 * seconds
+    return LEAST_DETOUR_S + SLOWDOWN * seconds
 
 
 def in_order(apart: KilledApart, seen: Observation) -> Literal["stands", "passes", "unclear"]:

@@ -41,6 +41,10 @@ class Limits(NamedTuple):
     memory: float = float("inf")
     if_idle: float = float("inf")  # instead, while it only waits
 
+    @property
+    def looping_s(self) -> float:
+        return min(self.seconds, self.if_runaway)
+
 
 class Exit(NamedTuple):
     ending: Ending

@@ -7,7 +7,7 @@ pass in their order, a later run must: see `Rig.prove_green`.
 import time
 from threading import Lock
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from hollow.lab.crew import Crew
 from hollow.lab.follower import Follower
@@ -121,8 +121,9 @@ def _absorb(seen: Observation, part: Observation) -> None:
     new = {name: run for name, run in part.tests.items() if name not in seen.tests}
     seen.tests |= new
     seen.sites = part.sites | seen.sites
-    for name in "early shared uncounted escaped broke origins read listed flags".split():
-        getattr(seen, name).update(getattr(part, name))
+    for ours, theirs in zip(astuple(seen), astuple(part), strict=True):
+        if isinstance(ours, set):
+            ours.update(theirs)
     seen.most_loose_hits = max(seen.most_loose_hits, part.most_loose_hits)
     whole_s = sum(run.seconds for run in part.tests.values())
     share = sum(run.seconds for run in new.values()) / whole_s

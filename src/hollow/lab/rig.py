@@ -28,7 +28,7 @@ CHECKERS = re.compile(r"\b(mypy|pyright|pyrefly|ty check|ruff|flake8|pylint|blac
 TINY_SUITE_TESTS = 60
 TINY_SUITE_S = 0.25
 # What a fork made after collection would miss of a whole run, or clean up for later ones.
-BEFORE_THE_TESTS = {"source-read", "outward", "outward-for-all", "own-loop"}
+BEFORE_THE_TESTS = {"source-read", "wrote-early", "outward", "outward-for-all", "own-loop"}
 
 
 class RedInOrder(Exception):
@@ -67,7 +67,6 @@ class Rig:
         self._has_resumed = False
         self._proving = Lock()
         self._twins: Counter[tuple[Way, bool]] = Counter()
-        self._forks_cold: set[Worker] = set()  # a test has passed in their cold forks
         self._offers: Counter[tuple[Worker, Way]] = Counter()
 
     @property
@@ -146,21 +145,25 @@ class Rig:
     def prove_green(self, worker: Worker) -> None:
         """A baseline that was shared out has not shown that the tests pass in their order."""
         with self._proving:
-            if not self.is_green and self.can_resume(worker):
-                self.resume(worker, self.whole([]))
-            if not (self.is_green or self.run(worker, self.whole([])).passed):
+            if not self.is_green and self._can_resume(worker):
+                self.run_clean(worker, self.whole([]))
+            if not self.is_green:
+                self.run_clean(worker, self.whole([]))
+            if not self.is_green:
                 raise RedInOrder
-            self.is_green = True
 
-    def can_resume(self, worker: Worker) -> bool:
-        return worker.serves("rest") and self.can_take_detours and not self._has_resumed
-
-    def resume(self, worker: Worker, trial: Trial) -> Observation:
-        """Go on with the baseline from where it stopped. This works once."""
-        self._has_resumed = True
-        seen = self.run(worker, replace(trial, way="rest"))
-        self.is_green |= seen.passed and seen.tests.keys() >= self.baseline.lent
+    def run_clean(self, worker: Worker, trial: Trial) -> Observation:
+        """Go on with the baseline from where it stopped, once, or else run the whole command."""
+        if self._can_resume(worker):
+            self._has_resumed, trial = True, replace(trial, way="rest")
+        seen = self.run(worker, trial)
+        self.is_green |= seen.passed and len(seen.tests) >= len(self.baseline.lent)
         return seen
+
+    def _can_resume(self, worker: Worker) -> bool:
+        """The copy has been restored since, so the first tests must have left nothing in it."""
+        is_whole = self.can_take_detours and not self.seen.flags & {"wrote", "wrote-early"}
+        return worker.serves("rest") and is_whole and not self._has_resumed
 
     def most_hits(self, tests: Iterable[str]) -> int:
         hits = (self.seen.tests[name].most_hits for name in tests)
@@ -169,11 +172,9 @@ class Rig:
     def run(self, worker: Worker, trial: Trial) -> Observation:
         seen = self.crew.run(worker, trial)
         if "tight-loop" in seen.flags and not trial.hasty:
-            limits = trial.limits._replace(seconds=min(trial.limits[:2]))
+            limits = trial.limits._replace(seconds=trial.limits.looping_s)
             seen = self.crew.run(worker, replace(trial, instrument=False, limits=limits))
             seen.exit = seen.exit._replace(runaway=True)
-        if trial.way == "cold" and seen.first_to_pass:
-            self._forks_cold.add(worker)
         return seen
 
     def twin(self, worker: Worker, trial: Trial) -> Observation | None:
@@ -195,8 +196,7 @@ class Rig:
 
     def twin_scope(self, worker: Worker, way: Way) -> object:
         """Trials may share a clean twin where this is the same."""
-        is_like_any = way == "command" or (way == "cold" and worker in self._forks_cold)
-        return None if is_like_any else worker
+        return None if way == "command" else worker
 
     def _is_trusted(self, way: Way) -> bool:
         return self.short_cuts and self._twins[way, False] < STRIKES + self._twins[way, True]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hollow.lab import stalls
 from hollow.lab.observation import Observation
-from hollow.lab.ordering import KilledApart
+from hollow.lab.ordering import KilledApart, stalled_apart
 from hollow.lab.reach import FEW_TESTS, Coverage, Reach, reached_by
 from hollow.lab.reading import BROKE_IMPORT, REFUSED, Outcome, read
 from hollow.lab.rig import Rig
@@ -38,7 +38,7 @@ Found = Outcome | KilledApart | Unnoticed | None  # None when no short cut can t
 class Manner(NamedTuple):
     trim: bool = True  # to a few files, where each must be collected anew
     defer: bool = True  # a kill may be left for the caller to repeat in the suite's order
-    hasty: bool = False  # it may raise Stalled
+    may_give_up: bool = False  # by raising Stalled
 
 
 class Screen:
@@ -55,14 +55,14 @@ class Screen:
     def in_haste(self, worker: Worker, mutant: Mutant, reach: Reach) -> Found | Stalled:
         """Past a test that stalls, look for one that fails at once."""
         try:
-            return self.likely(worker, mutant, reach, Manner(hasty=True))
+            return self.likely(worker, mutant, reach, Manner(may_give_up=True))
         except Stalled as stalled:
             first = last = stalled
         tests: Sequence[str] = first.trial.tests or ()
         for _ in range(first.retries):
             tests = last.worth_trying(tests)
             try:
-                found = self.against(worker, mutant, reach, tests, Manner(hasty=True))
+                found = self.against(worker, mutant, reach, tests, Manner(may_give_up=True))
             except Stalled as stalled:
                 last = stalled
                 continue
@@ -95,13 +95,12 @@ class Screen:
         for way in (way for way in ways if tests and rig.way(worker, way)):
             trim = manner.trim and way != "warm" and not self._tiny
             trial = rig.narrow([mutant.edit], self._in_few_files(tests) if trim else tests, way)
-            trial = replace(trial, may_give_up=manner.hasty)
+            trial = replace(trial, may_give_up=manner.may_give_up)
             seen = stalls.run(rig, worker, trial)
             if seen.flags & {"refused", "missing", "stale"} and not (seen.failures or seen.broke):
                 continue
-            self._voucher.note_passes(worker, trial, seen)
             outcome = read(seen, mutant.file, rig.seen)
-            if outcome is None:
+            if outcome is None or "renamed-failure" in seen.flags:
                 return None
             if outcome.status == "survived":
                 return self._unnoticed(mutant, reach, seen)
@@ -114,6 +113,8 @@ class Screen:
             if repeater and self._voucher.is_self_contained(outcome, seen):
                 return KilledApart(mutant, outcome, vouched=False, test=repeater)
             answer = self._vouch(worker, trial, seen, outcome, reach)
+            if answer == "stands" and deferred and seen.exit.ending == "timeout" and not repeater:
+                return stalled_apart(rig, mutant, outcome, way)
             if answer == "stands":
                 return KilledApart(mutant, outcome, True, repeater) if repeater else outcome
             if answer == "passes":

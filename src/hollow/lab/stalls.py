@@ -10,7 +10,7 @@ from concurrent.futures import wait
 from msgspec.structs import replace
 
 from hollow.lab.observation import Observation
-from hollow.lab.reading import Outcome, read
+from hollow.lab.reading import Outcome
 from hollow.lab.rig import RUNAWAY_FACTOR, Rig
 from hollow.lab.trial import Trial
 from hollow.lab.worker import Worker
@@ -50,8 +50,7 @@ def run(rig: Rig, worker: Worker, trial: Trial) -> Observation:
     seen = rig.run(worker, hasty)
     exit = seen.exit
     looped = hasty.hasty and ("tight-loop" in seen.flags or exit.runaway)
-    limits = trial.limits
-    in_full = exit.seconds >= (min(limits[:2]) if exit.runaway else limits.seconds)
+    in_full = exit.seconds >= (trial.limits.looping_s if exit.runaway else trial.limits.seconds)
     if looped or (exit.ending == "timeout" and not in_full):
         raise Stalled(rig, trial, seen, looped=looped)
     return seen
@@ -85,9 +84,10 @@ def sleep_on(
             vouched = is_first and twins_pass(worker)
     when_asleep()
     seen = sleeping.result()
-    kill = read(seen, trial.edits[0].file, rig.seen)
-    stands = vouched and kill and kill.killed_by == stalled.test and "tight-loop" not in seen.flags
-    return kill if stands else None
+    never_woke = seen.exit.ending == "timeout" and not seen.failures
+    if vouched and never_woke and seen.interrupted_test == stalled.test:
+        return Outcome("killed", "timeout", stalled.test)
+    return None
 
 
 def _hastened(rig: Rig, trial: Trial) -> Trial:

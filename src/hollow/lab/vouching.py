@@ -43,18 +43,10 @@ class Voucher:
             return False
         return True
 
-    def note_passes(self, worker: Worker, trial: Trial, seen: Observation) -> None:
-        """Tests that pass under one mutant are as good as a twin for another."""
-        if trial.way == "cold" and not (self._rig.is_tiny or self._rig.keeps_order):
-            self._passed_in(worker, trial).append(seen.first_to_pass)
-
-    def _passed_in(self, worker: Worker, trial: Trial) -> list[tuple[str, ...]]:
-        return self._passed[self._rig.twin_scope(worker, trial.way), trial.way, trial.files]
-
     def by_twin(self, worker: Worker, trial: Trial) -> bool:
         """A twin that passed also speaks for every shorter run of the same first tests."""
         tests = trial.tests or ()
-        passed = self._passed_in(worker, trial)
+        passed = self._passed[self._rig.twin_scope(worker, trial.way), trial.way, trial.files]
         if any(earlier[: len(tests)] == tests for earlier in passed):
             return True
         if not (twin := self._rig.twin(worker, trial)):

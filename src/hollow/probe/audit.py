@@ -23,6 +23,7 @@ WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 DEVICES = ("/dev/null", "/dev/tty", "/dev/fd", "/dev/std", "/dev/urandom", "/proc/", "/sys/")
 SYSTEM = ("/usr/", "/etc/", "/lib/", "/opt/", "/System/", "/Library/", "/private/etc/")
 SPAWNS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
+TOOLS_FOLDERS = ("/__pycache__", "/.pytest_cache", "/pytest-cache-files-", "/.hypothesis")
 PATH_LIBRARIES = ("glob", "os", "pathlib")
 LISTS_FOR_CODE = ("_pytest", "unittest", "importlib", "_frozen_importlib_external")
 
@@ -106,6 +107,9 @@ def _locked(*_: object) -> None:
 
 
 def _spawned(*call: Any) -> None:
+    if sys.executable not in map(str, call[:1]):  # a Python is held to the same plan
+        leave_if_bound_inside()
+    state.may_owe_clean_up = True
     state.emit("spawned")
     words = " ".join(f" {part!s} " for part in call[:2]).translate(_SEPARATORS).split()
     _read.update(word for word in words if word.startswith("/") and os.path.isfile(word))
@@ -129,6 +133,8 @@ def _linked(_source: object, path: Any, *_: object) -> None:
 
 def _changed(path: Any, *_: object) -> None:
     path, plan = _absolute(path), state.plan
+    if plan.record and state.in_copy(path) and not any(name in path for name in TOOLS_FOLDERS):
+        _note_write()
     if path.startswith((plan.lab, *DEVICES)) or "/__pycache__" in path:
         return
     _outward()
@@ -138,6 +144,20 @@ def _changed(path: Any, *_: object) -> None:
     )
     if in_tree or installing:
         raise Trespass(f"hollow does not let the tests write to {path}; use a relative path")
+
+
+def note_temp_files() -> None:
+    folder = f"{state.desk}/tmp"
+    if os.path.isdir(folder) and os.listdir(folder):
+        _note_write()
+
+
+def _note_write() -> None:
+    """A later fork of this process would find it gone."""
+    event = "wrote" if state.has_tested else "wrote-early"
+    if state.wrote_in_copy != event:
+        state.wrote_in_copy = event
+        state.emit(event)
 
 
 def _opened(path: Any, _mode: object, flags: int) -> None:

@@ -9,6 +9,7 @@ import os
 import shutil
 import signal
 from contextlib import suppress
+from functools import partial
 
 from . import descriptors, server, swap
 from .state import state
@@ -25,25 +26,24 @@ def take(test: str) -> None:
     for name, file, line, start, end, replacement, limit_s in detours:
         original = state.plan.unedited[file]
         source = original[:start] + replacement + original[end:]
-        # This run's own mutants may hide it, and taking them out is worth its cost only then.
-        for undone in dict.fromkeys([(), state.plan.edited]):
-            code = _fork(open_files, (*undone, (file, line)), {file: source}, limit_s)
-            if code is None:
-                return
-            if code != PASSED:
-                break
+        fork = partial(_fork, open_files, file, source, limit_s)
+        code = fork([(file, line)])
+        if code == PASSED and state.plan.edited:  # this run's own mutants may have hidden it
+            code = fork([*state.plan.edited, (file, line)])
+        if code is None:
+            return
         if code in (PASSED, FAILED):
             state.emit("detour", name, code == FAILED)
 
 
 def _fork(
     open_files: descriptors.Descriptors,
-    swaps: tuple[tuple[str, int], ...],
-    mutated: dict[str, bytes],
+    file: str,
+    source: bytes,
     limit_s: float,
+    swaps: list[tuple[str, int]],
 ) -> int | None:
     """The fork's exit code, or None in the fork itself. The last swap must succeed."""
-    [(file, source)] = mutated.items()
     swap.live_functions(file)
     path, aside = f"{state.plan.copy}/{file}", f"{state.desk}/aside"
     os.rename(path, aside)
@@ -56,12 +56,12 @@ def _fork(
         os.rename(aside, path)
         return 1
     if not child:
-        state.plan.events, state.on_detour = "", True
+        state.plan.events, state.plan.runaway_hits, state.on_detour = "", 0, True
         with suppress(Exception):
             open_files.restore()
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.setitimer(signal.ITIMER_REAL, limit_s)
-            sources = state.plan.unedited | mutated
+            sources = state.plan.unedited | {file: source}
             done = [f not in state.loaded or swap.swap(f, line, sources[f]) for f, line in swaps]
             if done[-1]:
                 return None

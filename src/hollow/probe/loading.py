@@ -59,14 +59,14 @@ def stored(file: str, source: bytes, variant: str, compile_it: Callable[[], Comp
     """What any process of the lab has compiled from the same source in the same way."""
     digest = _imp.source_hash(sys.flags.optimize, ascii((file, variant)).encode() + source).hex()
     path = f"{state.plan.lab}/code/{sys.implementation.cache_tag}-{digest}"
-    if os.access(path, os.R_OK):
-        found: Compiled = marshal.loads(state.read(path))
-        return found
-    compiled, draft = compile_it(), f"{path}.{os.getpid()}"
     try:
-        with open(draft, "wb") as stream:
-            stream.write(marshal.dumps(compiled))
-        os.replace(draft, path)
+        compiled: Compiled = marshal.loads(state.read(path))
+        return compiled
+    except OSError:
+        pass
+    compiled = compile_it()
+    try:  # noqa: SIM105 - every process loads this module, so it imports little
+        state.write(path, marshal.dumps(compiled))
     except OSError:
         pass  # the next process compiles it again
     return compiled

@@ -17,6 +17,11 @@ def portable(test_id: str) -> str:
     return _aliases.get(name, name)
 
 
+def may_be_another(name: str) -> bool:
+    """Collected apart from the rest, it may have parameters that the whole command never gives."""
+    return state.forked != "warm" and state.plan.tests is not None and name in _aliases.values()
+
+
 def agree_on(test_ids: list[str]) -> None:
     """Where parameters hold a clock or an address, take the ids that were collected first."""
     if state.plan.keep_going:
@@ -24,8 +29,7 @@ def agree_on(test_ids: list[str]) -> None:
     names, path = [portable(test_id) for test_id in test_ids], f"{state.plan.lab}/ids"
     with suppress(OSError):
         if state.plan.record:
-            with open(draft := f"{state.desk}/ids{os.getpid()}", "wb") as stream:
-                stream.write(wire.pack(names))
+            state.write(draft := f"{state.desk}/ids", wire.pack(names))
             with suppress(FileExistsError):
                 os.link(draft, path)
         first = wire.unpack(state.read(path))[0][0]

@@ -25,8 +25,7 @@ def leave_for_server() -> None:
     """Called in a trial, as it ends."""
     with suppress(Exception):  # a test may have left anything mocked
         if new := [key[1:] for key in _cached() - _inherited if key[0] in (str, bytes)]:
-            with open(f"{state.desk}/patterns", "wb") as stream:
-                stream.write(wire.pack(new))
+            state.write(f"{state.desk}/patterns", wire.pack(new))
 
 
 def adopt() -> None:

@@ -5,18 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import pytest
 
-
-def skip_rendering(config: Any) -> None:
-    """pytest's own traceback style parses every file in it, and a diff can take seconds."""
-    config.option.tbstyle = "native"
-    _replace(config.hook.pytest_assertrepr_compare, "_pytest.assertion", lambda *_: None)
-
-
-def skip_tracebacks() -> None:
+def skip_traceback(item: Any) -> None:
     """Only for a fork that ends before any plugin reports."""
-    pytest.Function._repr_failure_py = lambda *_, **__: "failed"  # type: ignore[method-assign,assignment]
+    item._repr_failure_py = lambda *_, **__: "failed"
 
 
 def hush_passing_tests(config: Any) -> None:

@@ -91,7 +91,8 @@ class FileFilter:
         """Making the rows of parametrised tests is most of what collecting a file costs."""
         if not state.plan.tests or state.plan.serve or not collector.funcnamefilter(name):
             return None
-        return None if name in self._planned_names else []
+        is_named = any("::" in str(argument) for argument in collector.config.args)
+        return None if is_named or name in self._planned_names else []
 
     @cached_property
     def _planned_names(self) -> set[str]:
@@ -179,8 +180,6 @@ class Observer:
                 self._keep_to_quota()
                 self._started.add(nodeid)
             self._session.start(portable(nodeid))
-            if state.on_detour:
-                pytest_output.skip_tracebacks()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
@@ -192,6 +191,8 @@ class Observer:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
+        if call.excinfo and (state.on_detour or state.is_narrow_fork):
+            pytest_output.skip_traceback(item)
         report = (yield).get_result()
         if report.failed:
             report.hollow_failure = _failure_of(item, call.excinfo and call.excinfo.value)
@@ -244,8 +245,9 @@ class Observer:
             self._pytest.config.pluginmanager.getplugin("dsession").shouldstop = "a test failed"
 
     def _skip_rendering(self) -> None:
+        """Nobody reads a trial's tracebacks, and pytest's own style parses every file in them."""
         if state.plan.terse:
-            pytest_output.skip_rendering(self._pytest.config)
+            self._pytest.config.option.tbstyle = "native"
 
     def _file_of(self, item: Any) -> str:
         return state.in_copy(str(getattr(item, "path", None) or item.fspath)) or ""
@@ -253,7 +255,6 @@ class Observer:
     def _run_and_exit(self, session: Any) -> None:
         """Run the tests and tear their fixtures down, but skip the plugins' closing reports."""
         status = 1
-        pytest_output.skip_tracebacks()
         with suppress(BaseException):
             main.pytest_runtestloop(session)
             status = min(session.testsfailed, 1)

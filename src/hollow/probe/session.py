@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import NoReturn, TypeVar
 
 from . import audit, checks, imports, patterns, wire
-from .names import portable
+from .names import may_be_another, portable
 from .state import state
 
 Test = TypeVar("Test")
@@ -74,6 +74,7 @@ class Session:
             gc.freeze()
             gc.set_threshold(*self._thresholds)
         if state.plan.record:
+            audit.note_temp_files()
             state.emit("collected", framework, files, tuple(imports.outside_modules), decides_exit)
         state.emit("early", state.take_hits())
 
@@ -114,6 +115,8 @@ class Session:
         self._spent += state.plan.patience if failure[0] == "assertion" else COST_OF_FAILURE
         if audit.uses_unseen_driver():
             state.emit("outward")
+        if may_be_another(test):
+            state.emit("renamed-failure")
         state.emit("failure", test, *failure)
 
     def end(self, outcome: str) -> None:

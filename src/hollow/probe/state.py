@@ -24,7 +24,7 @@ class State:
         # Held here, where tests that fake the clock or the file system do not reach.
         self.now = time.monotonic
         self._open, self._write, self._close, self._pid = os.open, os.write, os.close, os.getpid
-        self._file = io.FileIO
+        self._file, self._replace = io.FileIO, os.replace
         self.desk = ""
         self.plan = wire.Plan()
         self.hits: dict[str, int] = {}
@@ -38,6 +38,7 @@ class State:
         self.test_started = self.now()
         self.outward = wire.INSIDE
         self.may_owe_clean_up = False  # outside its copy
+        self.wrote_in_copy = ""  # the event that last said so
         self.locked = False
         self.loaded: dict[str, list[str]] = {}  # the sites of each watched file
 
@@ -48,6 +49,13 @@ class State:
     def read(self, path: str) -> bytes:
         with self._file(path) as stream:
             return stream.readall()
+
+    def write(self, path: str, content: bytes) -> None:
+        """Others see all of it or nothing."""
+        with self._file(draft := f"{path}.{self._pid()}", "w") as stream:
+            whole = stream.write(content) == len(content)
+        if whole:
+            self._replace(draft, path)
 
     def load_plan(self) -> None:
         self.plan = wire.Plan(**wire.unpack(self.read(f"{self.desk}/{wire.PLAN}"))[0][0])

@@ -13,7 +13,7 @@ from hollow.gates.mutate.selection import Selection, Statement
 from hollow.gates.request import Advance
 from hollow.lab.docket import Docket
 from hollow.lab.judge import FLAKY, Judge
-from hollow.lab.reading import Outcome
+from hollow.lab.reading import SURVIVED, Outcome
 from hollow.languages.marks import wrecking_edit
 from hollow.model import Mutant, Shard
 
@@ -34,6 +34,7 @@ class Trials:
         self._settings = settings
         self._advance = advance
         self._second_chances = second_chances
+        self._survivor_fails = settings.min_score is None and shard is None
         self._seconded: set[Statement] = set()
         self._spares: dict[Statement, Iterator[Mutant]] = {}
         self._likely: dict[Mutant, Outcome] = {}  # kills that have yet to be confirmed
@@ -130,8 +131,10 @@ class Trials:
     def _close(self, judge: Judge) -> None:
         """The checks that are worth making only once every verdict is in."""
         rig, worker = judge.rig, judge.rig.crew.worker(0)
-        rig.prove_green(worker)
         own = {m: found for m, found in self.outcomes.items() if m.file in rig.crew.project.sources}
+        # A survivor's run was green too, but a mutant can mend a test, so no pass may rest on that.
+        if not (self._survivor_fails and SURVIVED in own.values()):
+            rig.prove_green(worker)
         if judge.voucher.leans_on_old_twin and not rig.twin(worker, rig.whole([])):
             # A mutant has left something broken outside the copy, and later ones died of that.
             judge.voucher.saw_flakiness = True
