@@ -230,3 +230,10 @@ def test_the_next_run_clears_an_abandoned_lab(repo, tmp_path):
     (abandoned / "lock").touch()
     mutate(project(repo), "--max", "1", env={"TMPDIR": str(tmp_path / "tmp")})
     assert not abandoned.exists()
+
+
+def test_a_folder_of_the_tree_is_not_emptied_by_its_absolute_path(repo):
+    test = f"import shutil\ndef test_tidies(): shutil.rmtree({str(repo.root / 'bank')!r})\n"
+    report = mutate(project(repo, {"tests/test_fees.py": test}))
+    assert report["error"]["code"] == "red-baseline"
+    assert repo.git("status", "--porcelain") == ""

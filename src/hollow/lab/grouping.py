@@ -101,10 +101,10 @@ def suspect_of(mutant: Mutant, reach: Reach, screened: Unnoticed, content: bytes
     )
 
 
-def fixed_in(group: list[Suspect]) -> set[str | None]:
-    """The tests that use a member which no detour can take out again."""
+def fixed_in(group: list[Suspect]) -> set[tuple[str, str | None]]:
+    """The files and tests of the members that no detour can take out again."""
     fixed = (suspect for suspect in group if not suspect.reach.in_function)
-    return {test for suspect in fixed for test in suspect.screened.reached}
+    return {(suspect.mutant.file, test) for suspect in fixed for test in suspect.screened.reached}
 
 
 def with_stand_ins(suspects: Iterable[Suspect]) -> list[Suspect]:

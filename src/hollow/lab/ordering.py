@@ -16,6 +16,8 @@ FORK_S = 0.1
 LEAST_DETOUR_S = 2.0
 LEAST_STALL_S = 0.25
 
+Place = tuple[str, str | None]  # a file, and a test that uses it
+
 
 class KilledApart(NamedTuple):
     """A test failed when it was run apart from the suite."""
@@ -36,17 +38,18 @@ def stalled_apart(rig: Rig, mutant: Mutant, kill: Outcome, way: Way) -> Outcome 
 
 
 def shared_out(
-    rig: Rig, kills: Sequence[KilledApart], carriers: Sequence[Collection[str | None]]
+    rig: Rig, kills: Sequence[KilledApart], carriers: Sequence[Collection[Place]]
 ) -> tuple[list[list[KilledApart]], list[list[KilledApart]]]:
     """The kills for some walks of their own, and for each of the `carriers`: runs of the whole
-    suite, given as the tests where they might hide one. The walks get the earliest."""
+    suite, given as the places where they might hide one. The walks get the earliest."""
     walks = min(max(0, rig.crew.jobs - len(carriers)), -(-len(kills) // KILLS_FOR_A_WALK))
-    unfit: list[Collection[str | None]] = [*[()] * walks, *carriers]
+    unfit: list[Collection[Place]] = [*[()] * walks, *carriers]
     shares: list[list[KilledApart]] = [[] for _ in unfit]
     position = {name: index for index, name in enumerate(rig.seen.test_files)}
     for index, apart in enumerate(sorted(kills, key=lambda apart: position[apart.test])):
         even = index * len(shares) // len(kills)
-        best = min(range(len(shares)), key=lambda n: (apart.test in unfit[n], abs(n - even)))
+        place = (apart.mutant.file, apart.test if apart.kill.reason != "timeout" else "")
+        best = min(range(len(shares)), key=lambda n: (place in unfit[n], abs(n - even)))
         shares[best].append(apart)
     return list(filter(None, shares[:walks])), shares[walks:]
 

@@ -48,7 +48,8 @@ def install() -> None:
         "sys.excepthook": _uncaught,
         "socket.bind": _bound,
         "sqlite3.connect": _changed,
-        **dict.fromkeys(("os.mkdir", "os.remove", "os.rmdir", "os.rename"), _changed),
+        **dict.fromkeys(("os.mkdir", "os.rename", "shutil.rmtree"), _changed),
+        **dict.fromkeys(("os.remove", "os.rmdir"), _removed),
         **dict.fromkeys(("os.link", "os.symlink"), _linked),
         **dict.fromkeys(("os.listdir", "os.scandir"), _folder_listed),
         **dict.fromkeys(("fcntl.flock", "fcntl.lockf"), _locked),
@@ -129,6 +130,12 @@ def _absolute(path: Any) -> str:
 
 def _linked(_source: object, path: Any, *_: object) -> None:
     _changed(path)
+
+
+def _removed(path: Any, folder: int) -> None:
+    """`rmtree` names the files inside by their folder's descriptor, and the top by its path."""
+    if folder < 0 or os.path.isabs(path):
+        _changed(path)
 
 
 def _changed(path: Any, *_: object) -> None:

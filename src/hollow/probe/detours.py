@@ -56,7 +56,7 @@ def _fork(
         os.rename(aside, path)
         return 1
     if not child:
-        state.plan.events, state.plan.runaway_hits, state.on_detour = "", 0, True
+        state.plan.events, state.on_detour = "", True
         with suppress(Exception):
             open_files.restore()
             signal.signal(signal.SIGALRM, signal.SIG_DFL)

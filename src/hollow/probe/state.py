@@ -91,6 +91,8 @@ class State:
 
     def _run_away(self, count: int) -> None:
         """A loop that may yet finish must not be timed with our counters slowing it."""
+        if self.on_detour:
+            os._exit(1)
         self._close(self._open(f"{self.desk}/{wire.RUNAWAY}", os.O_CREAT))
         vars(builtins)[wire.HIT] = vars(builtins)[wire.LAP] = {}.get
         seconds = self.now() - self.test_started
