@@ -243,7 +243,7 @@ def _note_lookups() -> None:
 
 def report_inputs() -> None:
     paths = {sys.executable, *sys.path, *imports.outside_modules.values()}
-    state.emit("hits", state.take_hits())  # for their counts
+    state.emit("hits", state.tally.take())  # for their counts
     read = _read.union(map(_absolute, [*paths, *_missing]))
     state.emit(
         "inputs", *([p for p in found if not p.startswith(DEVICES)] for found in (read, _listed))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import _ast as ast
 
 from . import wire
-from .wire import BROKE, HIT
+from .wire import BROKE, TALLY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,9 @@ def module(
     start = preamble_length(tree.body)
     if body := tree.body[start:]:
         place = place_of(body[0])
-        note = [call(BROKE, file, body[0]), ast.Raise(None, None, **place)]
+        broke = ast.Name(BROKE, ast.Load(), **place)
+        call = ast.Call(broke, [ast.Constant(file, **place)], [], **place)
+        note = [ast.Expr(call, **place), ast.Raise(None, None, **place)]
         tree.body[start:] = [
             ast.Try(body, [ast.ExceptHandler(None, None, note, **place)], [], [], **place)
         ]
@@ -53,10 +55,11 @@ def first_line(node: Any) -> int:
     return int(min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))))
 
 
-def call(function: str, argument: str, at: Any) -> ast.Expr:
+def counter(site: str, at: Any) -> ast.Expr:
     place = place_of(at)
-    name = ast.Name(function, ast.Load(), **place)
-    return ast.Expr(ast.Call(name, [ast.Constant(argument, **place)], [], **place), **place)
+    tally = ast.Name(TALLY, ast.Load(), **place)
+    hit = ast.Subscript(tally, ast.Constant(site, **place), ast.Load(), **place)
+    return ast.Expr(ast.Call(hit, [], [], **place), **place)
 
 
 def preamble_length(body: list[Any]) -> int:
@@ -98,13 +101,13 @@ class Counters:
             site = self._site(handler, handler.lineno, self._header_end(handler), classes)
             self.add_to(handler, classes)
             if site and handler.type:
-                either = [call(HIT, site, handler).value, handler.type]
+                either = [counter(site, handler).value, handler.type]
                 handler.type = ast.BoolOp(ast.Or(), either, **place_of(handler))
             elif site:
-                handler.body.insert(0, call(HIT, site, handler))
+                handler.body.insert(0, counter(site, handler))
         if isinstance(node, LOOPS):
             site = wire.site(wire.LOOP, node.lineno, node.lineno, self._file)
-            node.body.insert(0, call(wire.LAP, site, node.body[0]))
+            node.body.insert(0, counter(site, node.body[0]))
 
     def add_to_users(self) -> None:
         """Count entries to functions that name something whose import-time definition changed."""
@@ -113,7 +116,7 @@ class Counters:
             sites = [site for name, site in self._defined if name in text]
             start = preamble_length(function.body)
             at = function.body[min(start, len(function.body) - 1)]
-            function.body[start:start] = [call(HIT, site, at) for site in sites[:8]]
+            function.body[start:start] = [counter(site, at) for site in sites[:8]]
 
     def _counted(self, block: list[Any], classes: tuple[str, ...] | None) -> list[Any]:
         counted = block[: preamble_length(block)]
@@ -125,7 +128,7 @@ class Counters:
             if not sites[0] and (leads_in or (classes is None and self._holds_change(node, node))):
                 sites[0] = wire.site(wire.NEAR, node.lineno, node.lineno, self._file)
             leads_in = False
-            counted += [call(HIT, site, node) for site in sites if site]
+            counted += [counter(site, node) for site in sites if site]
             self.add_to(node, classes)
             counted.append(node)
         return counted

@@ -55,7 +55,9 @@ def fix_file_name(code: CodeType, path: str) -> None:
     _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
 
 
-def stored(file: str, source: bytes, variant: str, compile_it: Callable[[], Compiled]) -> Compiled:
+def stored(
+    file: str, source: bytes, variant: str, compile_it: Callable[[], Compiled], if_over_s: float = 0
+) -> Compiled:
     """What any process of the lab has compiled from the same source in the same way."""
     digest = _imp.source_hash(sys.flags.optimize, ascii((file, variant)).encode() + source).hex()
     path = f"{state.plan.lab}/code/{sys.implementation.cache_tag}-{digest}"
@@ -63,8 +65,10 @@ def stored(file: str, source: bytes, variant: str, compile_it: Callable[[], Comp
         compiled: Compiled = marshal.loads(state.read(path))
         return compiled
     except OSError:
-        pass
+        started = state.now()
     compiled = compile_it()
+    if state.now() - started < if_over_s:
+        return compiled
     try:  # noqa: SIM105 - every process loads this module, so it imports little
         state.write(path, marshal.dumps(compiled))
     except OSError:

@@ -1,4 +1,4 @@
-"""Let a fork server keep the regular expressions that its trials compile.
+"""Compile each regular expression once: fork servers keep them, and all share the slow ones.
 
 Compiling one can cost more than the tests that use it, and no test can tell who did.
 """
@@ -7,14 +7,33 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 import warnings
 from contextlib import suppress
 from typing import Any
 
-from . import wire
+from . import loading, wire
 from .state import state
 
+SLOW_S = 0.002
+
 _inherited: set[Any] = set()
+
+
+def share_slow_ones() -> None:
+    """Parsing is left alone, since that is the step which warns."""
+    compiler = vars(sys.modules.get("re._compiler") or sys.modules["sre_compile"])
+    generate = compiler["_code"]
+
+    def shared(parsed: Any, flags: int) -> list[int]:
+        def generated() -> tuple[int, ...]:
+            return tuple(map(int, generate(parsed, flags)))
+
+        source = ascii((parsed, parsed.state.flags, flags)).encode()
+        return list(loading.stored("", source, sys.version, generated, if_over_s=SLOW_S))
+
+    if generate.__module__ != __name__:
+        compiler["_code"] = shared
 
 
 def _cached() -> set[Any]:

@@ -5,10 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from _pytest.capture import FDCapture
+
 
 def skip_traceback(item: Any) -> None:
     """Only for a fork that ends before any plugin reports."""
     item._repr_failure_py = lambda *_, **__: "failed"
+
+
+def skip_empty_captures() -> None:
+    """Reading and truncating two empty files, three times a test, is an eighth of a quick one."""
+    snap = FDCapture.snap
+
+    def snap_if_written(capture: Any) -> str:
+        stream = capture.tmpfile
+        return snap(capture) if stream.closed or stream.buffer.seek(0, 2) else ""
+
+    FDCapture.snap = snap_if_written  # type: ignore[method-assign,assignment]
 
 
 def hush_passing_tests(config: Any) -> None:

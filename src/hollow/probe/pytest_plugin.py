@@ -42,6 +42,8 @@ def attach(config: Any) -> None:
         if hasattr(pytest, "version_tuple"):  # pytest 7 renamed the hook's argument
             config.pluginmanager.register(FileFilter(), "hollow-filter")
     _keep_cached_tests_usable()
+    if state.plan.instrument:
+        pytest_output.skip_empty_captures()
 
 
 def _is_xdist_worker() -> bool:

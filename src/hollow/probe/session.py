@@ -44,9 +44,11 @@ class Session:
         self._spent = 0  # of the plan's patience
         self._failed_on_detour = False
         self._shared: dict[str, int] = {}
+        self._own: dict[str, int] = {}  # the test's hits from before a shared set-up
         self._thresholds = gc.get_threshold()
         if state.plan.instrument:
             gc.set_threshold(RARELY)  # nearly all that collection makes is kept
+            patterns.share_slow_ones()
         self.announce()
 
     @classmethod
@@ -76,7 +78,7 @@ class Session:
         if state.plan.record:
             audit.note_temp_files()
             state.emit("collected", framework, files, tuple(imports.outside_modules), decides_exit)
-        state.emit("early", state.take_hits())
+        state.emit("early", self._take_hits())
 
     def chosen(self, tests: dict[str, Test]) -> list[Test]:
         wanted = state.plan.tests or []
@@ -91,7 +93,7 @@ class Session:
             from . import detours
 
             detours.take(test)
-        self._shared.update(state.take_hits())
+        self._shared.update(self._take_hits())
         self._spent += bool(self._spent)
         state.test, state.test_started, state.outward = test, state.now(), wire.INSIDE
         state.has_tested = True
@@ -100,13 +102,13 @@ class Session:
     @contextmanager
     def sharing(self) -> Iterator[None]:
         """Around set-up whose result outlives the test that triggered it."""
-        own, state.outward = state.take_hits(), wire.INSIDE
+        own, state.outward = self._take_hits(), wire.INSIDE
         yield
         if state.outward:
             state.may_owe_clean_up = True
             state.emit("outward-for-all" if state.outward == wire.LASTING else "outward-fixture")
-        self._shared.update(state.hits)
-        state.hits = own
+        self._shared.update(self._take_hits())
+        self._own = own
 
     def fail(self, test: str, failure: Failure) -> None:
         self._failed_on_detour |= state.on_detour
@@ -124,16 +126,13 @@ class Session:
             from . import detours
 
             detours.end(failed=self._failed_on_detour)
-        if (
-            state.plan.runaway_hits
-            and max(state.hits.values(), default=0) >= state.plan.runaway_hits
-        ):
+        if state.ran_away:
             with suppress(OSError):
                 os.unlink(f"{state.desk}/{wire.RUNAWAY}")  # it was long, not endless
-            state.count_again()
+            state.ran_away = False
         if state.test is not None:
             seconds = state.now() - state.test_started
-            state.emit("end", state.test, outcome, seconds, state.take_hits(), self._shared)
+            state.emit("end", state.test, outcome, seconds, self._take_hits(), self._shared)
             state.test, self._shared = None, {}
 
     @property
@@ -155,8 +154,14 @@ class Session:
             audit.report_inputs()
         os._exit(status)
 
+    def _take_hits(self) -> dict[str, int]:
+        hits, self._own = self._own, {}
+        for site, count in state.tally.take().items():
+            hits[site] = hits.get(site, 0) + count
+        return hits
+
     def _report_end(self, status: int) -> None:
-        state.emit("hits", {**self._shared, **state.take_hits()})
+        state.emit("hits", {**self._shared, **self._take_hits()})
         state.emit("finished", status)
         state.batching, state.status = False, status
 

@@ -8,14 +8,14 @@ import os
 import time
 
 from . import wire
+from .tally import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
 APPEND = os.O_WRONLY | os.O_APPEND
-TIGHT_LOOP_S = 1e-6  # for one turn
+TIGHT_LOOP_S = 3e-6  # for one turn
 CHEAP_RESTART_S = 0.5
 
 
@@ -27,8 +27,8 @@ class State:
         self._file, self._replace = io.FileIO, os.replace
         self.desk = ""
         self.plan = wire.Plan()
-        self.hits: dict[str, int] = {}
-        self.forget_hits: Callable[[], None] = lambda: None
+        self.tally = Tally(self._first_hit, self._run_away)
+        self.ran_away = False
         self.batching = False  # a test session reports its hits once a test
         self.forked = ""  # the fork server of which this process is one trial
         self.test: str | None = None
@@ -59,7 +59,8 @@ class State:
 
     def load_plan(self) -> None:
         self.plan = wire.Plan(**wire.unpack(self.read(f"{self.desk}/{wire.PLAN}"))[0][0])
-        self.count_again()
+        vars(builtins)[wire.TALLY] = self.tally
+        self.tally.limit = self.plan.runaway_hits if self.plan.instrument else 0
 
     def emit(self, kind: str, *details: Any) -> None:
         # Opened each time: tests close descriptors, and count the open ones.
@@ -72,42 +73,25 @@ class State:
         finally:
             self._close(descriptor)
 
-    def hit(self, site: str) -> None:
-        count = self.hits[site] = self.hits.get(site, 0) + 1
-        if count == 1 and not self.batching:
+    def _first_hit(self, site: str) -> None:
+        if self.plan.instrument and not self.batching:
             self.emit("hits", {site: 1})
-        elif count == self.plan.runaway_hits:
-            self._run_away(count)
-
-    def count_again(self) -> None:
-        counter = self.hit if self.plan.instrument else {}.get
-        vars(builtins)[wire.HIT] = vars(builtins)[wire.LAP] = counter
-        if self.plan.focus and self.plan.instrument:
-            # All the source is watched, so only a first hit may cost a Python call.
-            from functools import cache
-
-            vars(builtins)[wire.HIT] = first_hit = cache(self.hit)
-            self.forget_hits = first_hit.cache_clear
 
     def _run_away(self, count: int) -> None:
-        """A loop that may yet finish must not be timed with our counters slowing it."""
         if self.on_detour:
             os._exit(1)
+        if self.ran_away:
+            return
+        self.ran_away = True
         self._close(self._open(f"{self.desk}/{wire.RUNAWAY}", os.O_CREAT))
-        vars(builtins)[wire.HIT] = vars(builtins)[wire.LAP] = {}.get
         seconds = self.now() - self.test_started
         if self.plan.hasty or seconds < min(count * TIGHT_LOOP_S, CHEAP_RESTART_S):
-            self.emit("tight-loop")  # even an idle counter would slow it, so the lab starts again
+            self.emit("tight-loop")  # the counters would slow it, so the lab starts again without
             raise KeyboardInterrupt
-
-    def take_hits(self) -> dict[str, int]:
-        self.forget_hits()
-        hits, self.hits = self.hits, {}
-        return hits
 
     def after_fork(self) -> None:
         self.batching, self.forked = False, ""
-        self.take_hits()
+        self.tally.take()
 
     def in_copy(self, path: str) -> str | None:
         """A path's name relative to the copy, if it lies there."""

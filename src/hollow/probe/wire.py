@@ -28,8 +28,7 @@ UNSEEN_DRIVERS = frozenset(
     "pycurl uvloop lmdb h5py duckdb ldap".split()
 )
 
-HIT = "__hollow_hit__"
-LAP = "__hollow_lap__"  # a hit in a loop, which is always counted
+TALLY = "__hollow_tally__"
 BROKE = "__hollow_broke__"
 
 NEUTRAL_COMMENT = b"# A comment that changes nothing."  # ends each changed file in the baseline
