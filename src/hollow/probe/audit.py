@@ -78,6 +78,10 @@ def uses_unseen_driver() -> bool:
     return any(name in sys.modules for name in wire.UNSEEN_DRIVERS)
 
 
+def owes_clean_up() -> bool:
+    return state.may_owe_clean_up or uses_unseen_driver()
+
+
 def leave_if_bound_inside() -> None:
     if state.plan.stays_inside:
         state.emit("refused")

@@ -44,6 +44,7 @@ def attach(config: Any) -> None:
     _keep_cached_tests_usable()
     if state.plan.instrument:
         pytest_output.skip_empty_captures()
+        pytest_output.locate_each_file_once()
 
 
 def _is_xdist_worker() -> bool:
@@ -173,7 +174,7 @@ class Observer:
         if state.is_narrow_fork:
             self._run_and_exit(session)
         if state.plan.serve and state.plan.tests == []:
-            pytest.exit("hollow has its servers", returncode=1)  # so that no later step runs
+            self._leave("hollow has its servers", 1)  # a failure, so that no later step runs
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if not self._leads_workers:
@@ -234,12 +235,15 @@ class Observer:
             return
         if len(self._started) < quota:
             return
-        if state.may_owe_clean_up or audit.uses_unseen_driver():
-            pytest.exit("other workers have run the rest", returncode=0)
-        if not server.offer("rest"):
-            self._session.leave(0)  # the fixtures stay as they are, for the server
+        if audit.owes_clean_up() or not server.offer("rest"):
+            self._leave("other workers have run the rest", 0)
         self._session.announce()
         self._skip_rendering()
+
+    def _leave(self, why: str, status: int) -> None:
+        if audit.owes_clean_up():
+            pytest.exit(why, returncode=status)
+        self._session.leave(status)  # the fixtures stay as they are, for the servers
 
     def _stop(self) -> None:
         self._pytest.shouldfail = "hollow has seen enough"

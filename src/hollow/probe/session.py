@@ -67,7 +67,7 @@ class Session:
     def announce(self) -> None:
         """Also called in each forked trial, whose run has not heard of this session yet."""
         self._pid = os.getpid()
-        state.batching = True
+        state.tally.on_first_hit = None
         state.emit("session", self._helper)
 
     def collected(self, framework: str, files: dict[str, str], *, decides_exit: bool) -> None:
@@ -155,15 +155,16 @@ class Session:
         os._exit(status)
 
     def _take_hits(self) -> dict[str, int]:
-        hits, self._own = self._own, {}
-        for site, count in state.tally.take().items():
+        hits, own, self._own = state.tally.take(), self._own, {}
+        for site, count in own.items():
             hits[site] = hits.get(site, 0) + count
         return hits
 
     def _report_end(self, status: int) -> None:
         state.emit("hits", {**self._shared, **self._take_hits()})
         state.emit("finished", status)
-        state.batching, state.status = False, status
+        state.status = status
+        state.report_first_hits()
 
     def release(self) -> None:
         if not self._helper and os.getpid() == self._pid:

@@ -27,9 +27,8 @@ class State:
         self._file, self._replace = io.FileIO, os.replace
         self.desk = ""
         self.plan = wire.Plan()
-        self.tally = Tally(self._first_hit, self._run_away)
+        self.tally = Tally(self._run_away)
         self.ran_away = False
-        self.batching = False  # a test session reports its hits once a test
         self.forked = ""  # the fork server of which this process is one trial
         self.test: str | None = None
         self.status: int | None = None  # of the finished test session
@@ -60,7 +59,12 @@ class State:
     def load_plan(self) -> None:
         self.plan = wire.Plan(**wire.unpack(self.read(f"{self.desk}/{wire.PLAN}"))[0][0])
         vars(builtins)[wire.TALLY] = self.tally
-        self.tally.limit = self.plan.runaway_hits if self.plan.instrument else 0
+        self.tally.start(self.plan.runaway_hits * self.plan.instrument)
+        self.report_first_hits()
+
+    def report_first_hits(self) -> None:
+        """Until a test session takes over, and reports all hits once a test."""
+        self.tally.on_first_hit = self._report_hit if self.plan.instrument else None
 
     def emit(self, kind: str, *details: Any) -> None:
         # Opened each time: tests close descriptors, and count the open ones.
@@ -73,25 +77,23 @@ class State:
         finally:
             self._close(descriptor)
 
-    def _first_hit(self, site: str) -> None:
-        if self.plan.instrument and not self.batching:
-            self.emit("hits", {site: 1})
+    def _report_hit(self, site: str) -> None:
+        self.emit("hits", {site: 1})
 
-    def _run_away(self, count: int) -> None:
+    def _run_away(self) -> None:
         if self.on_detour:
             os._exit(1)
-        if self.ran_away:
-            return
         self.ran_away = True
         self._close(self._open(f"{self.desk}/{wire.RUNAWAY}", os.O_CREAT))
-        seconds = self.now() - self.test_started
-        if self.plan.hasty or seconds < min(count * TIGHT_LOOP_S, CHEAP_RESTART_S):
+        tight_s = min(self.plan.runaway_hits * TIGHT_LOOP_S, CHEAP_RESTART_S)
+        if self.plan.hasty or self.now() - self.test_started < tight_s:
             self.emit("tight-loop")  # the counters would slow it, so the lab starts again without
             raise KeyboardInterrupt
 
     def after_fork(self) -> None:
-        self.batching, self.forked = False, ""
+        self.forked = ""
         self.tally.take()
+        self.report_first_hits()
 
     def in_copy(self, path: str) -> str | None:
         """A path's name relative to the copy, if it lies there."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import ast
+import builtins
 import gc
 from collections.abc import Iterator
 from functools import partial
@@ -26,7 +27,9 @@ def live_functions(file: str) -> list[FunctionType]:
     if file in state.loaded and file not in _live:
         gc.unfreeze()
         by_path: dict[str, list[FunctionType]] = {}
-        for candidate in gc.get_objects():
+        # Since 3.10 a function names its builtins. Listing all objects would copy a fork's heap.
+        is_quick = hasattr(swap, "__builtins__")
+        for candidate in gc.get_referrers(vars(builtins)) if is_quick else gc.get_objects():
             if type(candidate) is FunctionType:
                 by_path.setdefault(candidate.__code__.co_filename, []).append(candidate)
         gc.freeze()

@@ -13,22 +13,27 @@ if TYPE_CHECKING:
 class Tally(dict):  # type: ignore[type-arg]
     """Instrumented code says `tally[site]()`."""
 
-    def __init__(self, first_hit: Callable[[str], None], run_away: Callable[[int], None]) -> None:
-        self.limit = 0  # the hit at which a site has run away; 0 is never
-        self._first_hit, self._run_away = first_hit, run_away
-        self._countdowns: dict[str, tuple[int, repeat[None]]] = {}
+    def __init__(self, run_away: Callable[[], None]) -> None:
+        self.on_first_hit: Callable[[str], None] | None = None
+        self._run_away = run_away
+        self.start(0)
+
+    def start(self, limit: int) -> None:
+        """`run_away` is called once, when any site has more hits than this. 0 is no limit."""
+        self._limit = limit or sys.maxsize
+        self._countdowns: dict[str, repeat[None]] = {}
+        self._beyond = chain(map(lambda act: act(), [self._run_away]), repeat(None))
+        self.clear()
 
     def __missing__(self, site: str) -> Callable[[], None]:
-        calm = (self.limit or sys.maxsize) - 1
-        countdown = repeat(None, calm)
-        self._countdowns[site] = calm, countdown
-        hit = self[site] = chain(countdown, map(self._run_away, [calm + 1]), repeat(None)).__next__
-        self._first_hit(site)
+        countdown = self._countdowns[site] = repeat(None, self._limit)
+        hit = self[site] = chain(countdown, self._beyond).__next__
+        if self.on_first_hit:
+            self.on_first_hit(site)
         return hit
 
     def take(self) -> dict[str, int]:
-        """The counts so far, each at most one short of the limit. They start again from nothing."""
-        countdowns, self._countdowns = self._countdowns, {}
-        self.clear()
-        counted = list(countdowns.items())  # another thread may still be adding one
-        return {site: calm - left.__length_hint__() for site, (calm, left) in counted}
+        """The counts so far, up to the limit. They start again from nothing."""
+        limit, counted = self._limit, list(self._countdowns.items())  # a thread may be adding one
+        self.start(limit)
+        return {site: limit - left.__length_hint__() for site, left in counted}
