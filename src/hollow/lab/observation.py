@@ -32,6 +32,15 @@ class Call(NamedTuple):
     state: dict[str, Shown]  # the arguments and their attributes, afterwards
 
 
+class SetUp(NamedTuple):
+    """A slow fixture that outlives a test."""
+
+    fixture: str
+    seconds: float
+    payer: str | None
+    users: tuple[str, ...]
+
+
 class TestRun(Struct):
     started: float
     outcome: str | None = None  # None if it never ended
@@ -51,12 +60,13 @@ class Observation(Struct):
     uncaught: list[Failure] = []  # in processes that no test started
     commands: dict[int, str] = {}  # of each process that the probe was in
     loads: int = 0  # of watched files, outside any test
-    most_loose_hits: int = 0  # of one site, outside any test
+    most_loose_hits: int = 0  # of one site, outside any test or in a set-up that tests share
     sessions: int = 0
     unfinished: set[int] = set()  # sessions' processes
     parallel: bool = False
     test_files: dict[str, str] = {}  # of the first session's tests, by id
     collection_seconds: dict[str, float] = {}  # by file
+    set_ups: set[SetUp] = set()
     framework: str = ""
     frameworks: set[str] = set()  # of every session
     session_command: str = ""
@@ -110,6 +120,7 @@ def observe(exit: Exit, events: Iterable[Event]) -> Observation:
             if shared:
                 run.hits |= shared
                 seen.shared.update(shared)
+                seen.most_loose_hits = max(seen.most_loose_hits, *shared.values())
         elif kind in ("hits", "outward"):
             loose.append(event)
         else:
@@ -135,6 +146,8 @@ def _note(seen: Observation, kind: str, pid: int, details: tuple[Any, ...]) -> N
                 seen.session_command = seen.commands.get(pid, "")
         case "collecting", (file, seconds):
             seen.collection_seconds[file] = seconds
+        case "set-up", _:
+            seen.set_ups.add(SetUp(*details))
         case "failure", _ if "tight-loop" not in seen.flags:  # after that, it is our own doing
             seen.failures.append(Failure(*details))
         case "uncaught", _:

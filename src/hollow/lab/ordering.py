@@ -64,7 +64,7 @@ def walk(rig: Rig, kills: Sequence[KilledApart]) -> Trial:
 def carrying(rig: Rig, trial: Trial, kills: Sequence[KilledApart]) -> Trial:
     limits = [_limit_s(rig, apart) for apart in kills]
     stalls = [s for s, apart in zip(limits, kills, strict=True) if apart.kill.reason == "timeout"]
-    more_s = 2 * rig.seconds_of(apart.test for apart in kills) + FORK_S * len(kills)
+    more_s = 2 * rig.costs.of(apart.test for apart in kills) + FORK_S * len(kills)
     more_s += max(limits, default=0) + sum(stalls)
     return replace(
         trial,
@@ -78,7 +78,7 @@ def carrying(rig: Rig, trial: Trial, kills: Sequence[KilledApart]) -> Trial:
 
 def _limit_s(rig: Rig, apart: KilledApart) -> float:
     """A stall need only be seen to begin again."""
-    seconds = rig.seconds_of([apart.test])
+    seconds = rig.costs.of([apart.test])
     if apart.kill.reason == "timeout":
         return LEAST_STALL_S + 1.5 * seconds
     return LEAST_DETOUR_S + SLOWDOWN * seconds

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from hollow.lab.baseline import Baseline
+from hollow.lab.costs import Costs
 from hollow.lab.observation import Observation
 from hollow.model import Mutant, SourceFile, bytes_of
 from hollow.probe import wire
@@ -180,7 +181,7 @@ class Coverage:
     @cached_property
     def _traits(self) -> dict[str, "Traits"]:
         """Of the tests that a short cut can run, and whose failure would count."""
-        traits = {}
+        traits, costs = {}, Costs(self._seen)
         rows: Counter[str] = Counter()
         for name, file in self._seen.test_files.items():
             run = self._seen.tests.get(name)
@@ -188,26 +189,27 @@ class Coverage:
                 path = name.partition("[")[0]
                 rows[path] += 1
                 spellings = {(file, re.split("[:.]", path)[-1]), (file, "")}
+                slow = costs.of([name]) > SLOW_TEST_S, costs.of([name], beside=name) > SLOW_TEST_S
                 traits[name] = Traits(
                     later_row=rows[path] > ROWS_FIRST,
-                    slow=run.seconds > SLOW_TEST_S,
+                    slow=sum(slow),
                     changed=not spellings.isdisjoint(self._hints.changed_tests),
                     words=_words(path),
                     work=run.most_hits,
                     position=self._order[name],
-                    lot=(run.seconds > SLOW_TEST_S, zlib.crc32(bytes_of(name))),
+                    lot=(sum(slow), zlib.crc32(bytes_of(name))),
                 )
         return traits
 
 
 class Traits(NamedTuple):
-    slow: bool
+    slow: int  # 1 if only its shared fixtures are, 2 if it is itself
     changed: bool
     later_row: bool
     words: frozenset[str]
     work: int  # stands in for its duration, which would differ from run to run
     position: int
-    lot: tuple[bool, int]  # its place in a fixed shuffle, the slow ones last
+    lot: tuple[int, int]  # its place in a fixed shuffle, the slow ones last
 
     def rank(self, words: frozenset[str]) -> tuple[int, ...]:
         size = self.work.bit_length() // 4

@@ -9,6 +9,7 @@ import psutil
 from msgspec.structs import replace
 
 from hollow.lab.baseline import Baseline
+from hollow.lab.costs import Costs
 from hollow.lab.crew import Crew
 from hollow.lab.observation import Observation
 from hollow.lab.process import Limits
@@ -49,7 +50,8 @@ class Rig:
         command = crew.project.setting.command
         plain = is_plain_pytest(command)
         self.is_one_process = self._decides_exit()  # so its failed test is a failed command
-        self.test_seconds = sum(run.seconds for run in seen.tests.values())
+        self.costs = Costs(seen)
+        self.test_seconds = self.costs.of(seen.tests)
         self.can_narrow = baseline.instrumented and seen.sessions == 1 and bool(seen.test_files)
         self.short_cuts = short_cuts and self.can_narrow
         # A fork would skip a checker that stops some mutants before the tests.
@@ -101,15 +103,12 @@ class Rig:
         files = tuple(sorted({self.seen.test_files[name] for name in tests}))
         return replace(
             self._trial(
-                edits, tests, min(start_up_s + self.seconds_of(tests), self.seen.exit.seconds)
+                edits, tests, min(start_up_s + self.costs.of(tests), self.seen.exit.seconds)
             ),
             way=way,
             tests=tuple(tests),
             files=None if way == "warm" or "" in files else files,
         )
-
-    def seconds_of(self, tests: Iterable[str]) -> float:
-        return sum(self.seen.tests[name].seconds for name in tests)
 
     def way(self, worker: Worker, wanted: Way) -> bool:
         """Whether this short cut is open to a worker, starting its servers if need be."""

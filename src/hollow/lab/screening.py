@@ -155,12 +155,12 @@ class Screen:
         return Unnoticed(reached, complete, frozenset(diverts), frozenset(unsure))
 
     def _affordable(self, tests: list[str]) -> list[str]:
-        budget_s = self._budget_s
-        if self._rig.seconds_of(tests) < 2 * budget_s:
+        budget_s, costs = self._budget_s, self._rig.costs
+        if not tests or costs.of(tests, beside=tests[0]) < 2 * budget_s:
             return tests
         chosen = tests[:1]
         for name in tests[1:]:
-            seconds = self._rig.seen.tests[name].seconds
+            seconds = costs.of([name], beside=tests[0])
             if seconds < budget_s / 8:  # many quick tests find more than a few slow ones
                 budget_s -= seconds
                 chosen.append(name)

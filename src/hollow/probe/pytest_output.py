@@ -15,6 +15,17 @@ def skip_traceback(item: Any) -> None:
     item._repr_failure_py = lambda *_, **__: "failed"
 
 
+def render_plainly(config: Any) -> None:
+    """pytest's own style of traceback parses every file in it."""
+    config.option.tbstyle = "native"
+    terminal = config.pluginmanager.getplugin("terminalreporter")
+
+    def note_interrupt(excinfo: Any) -> None:
+        terminal._keyboardinterrupt_memo = excinfo.getrepr(style="native")
+
+    _replace(config.hook.pytest_keyboard_interrupt, "_pytest.terminal", note_interrupt)
+
+
 def skip_empty_captures() -> None:
     """Reading and truncating two empty files, three times a test, is an eighth of a quick one."""
     snap = FDCapture.snap

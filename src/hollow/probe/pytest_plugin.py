@@ -26,6 +26,7 @@ CHECKER_PLUGINS = tuple(
     for name in "black flake8 flakes isort mypy pycodestyle pydocstyle pylint pyright ruff".split()
 )
 FAILED_CHECKS = ("Failed", "DocTestFailure", "MultipleDoctestFailures")
+SLOW_SET_UP_S = 0.03
 
 _attached = False
 
@@ -109,6 +110,7 @@ class Observer:
         self._pytest: Any = None
         self._leads_workers = False
         self._outcome = "passed"
+        self._tests: dict[str, Any] = {}
         self._started: set[str] = set()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -152,7 +154,7 @@ class Observer:
         if state.plan.focus:
             session.items[:] = [i for i in session.items if in_focus(i.nodeid, self._file_of(i))]
         agree_on([item.nodeid for item in session.items])
-        tests = {portable(item.nodeid): item for item in session.items}
+        tests = self._tests = {portable(item.nodeid): item for item in session.items}
         hooks = session.config.hook
         self._session.collected(
             "pytest",
@@ -185,16 +187,25 @@ class Observer:
             self._session.start(portable(nodeid))
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
         if fixturedef.scope == "function":
             yield
-        else:
-            with self._session.sharing():
-                yield
+            return
+        started = state.now()
+        with self._session.sharing():
+            yield
+        if state.plan.record and (seconds := state.now() - started) > SLOW_SET_UP_S:
+            name, place = fixturedef.argname, request.node
+            users = tuple(
+                test
+                for test, item in self._tests.items()
+                if name in getattr(item, "fixturenames", ()) and place in item.listchain()
+            )
+            state.emit("set-up", f"{place.nodeid} {name}", seconds, state.test, users)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
-        if call.excinfo and (state.on_detour or state.is_narrow_fork):
+        if state.on_detour or state.is_narrow_fork:
             pytest_output.skip_traceback(item)
         report = (yield).get_result()
         if report.failed:
@@ -233,7 +244,7 @@ class Observer:
             quota = int(state.read(f"{state.desk}/{wire.QUOTA}"))
         except OSError:
             return
-        if len(self._started) < quota:
+        if len(self._started) < quota or self._pytest.testsfailed:
             return
         if audit.owes_clean_up() or not server.offer("rest"):
             self._leave("other workers have run the rest", 0)
@@ -251,9 +262,8 @@ class Observer:
             self._pytest.config.pluginmanager.getplugin("dsession").shouldstop = "a test failed"
 
     def _skip_rendering(self) -> None:
-        """Nobody reads a trial's tracebacks, and pytest's own style parses every file in them."""
         if state.plan.terse:
-            self._pytest.config.option.tbstyle = "native"
+            pytest_output.render_plainly(self._pytest.config)
 
     def _file_of(self, item: Any) -> str:
         return state.in_copy(str(getattr(item, "path", None) or item.fspath)) or ""

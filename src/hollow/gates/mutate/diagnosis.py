@@ -155,7 +155,7 @@ class Diagnostician:
         waiting = list(self._found.values()).count(None)
         ample_s = min(TEST_SECONDS, self._left_s() / waiting / COST_OF_TESTS)
         for name in (name for name in likely if name in covering):
-            seconds += rig.seconds_of([name])
+            seconds += rig.costs.of([name], beside=tests[0] if tests else name)
             affordable = seconds < (LEAST_TESTS_S if len(tests) < LEAST_TESTS else ample_s)
             if tests and not affordable:
                 break
@@ -165,7 +165,7 @@ class Diagnostician:
     def _least_seconds(self, trial: Trial) -> float:
         rig = self._rig
         start_up_s = rig.seen.exit.seconds - rig.test_seconds if trial.way == "command" else 0
-        return start_up_s + rig.seconds_of(rig.seen.tests if trial.tests is None else trial.tests)
+        return start_up_s + rig.costs.of(rig.seen.tests if trial.tests is None else trial.tests)
 
     def _nearest_miss(self, mutant: Mutant) -> Witness:
         coverage, source = self._judge.coverage, self._sources[mutant.file]

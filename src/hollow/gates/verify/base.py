@@ -55,7 +55,7 @@ def ask_base(bench: Bench, files: Overlay, subjects: Sequence[Subject], *, patie
         return
     rig = bench.judge.rig
     # A slow test would lend its time limit to any other that hangs, so it goes alone.
-    slow = [subject for subject in waiting if rig.seconds_of(subject.rows) > APART_S]
+    slow = [subject for subject in waiting if rig.costs.of(subject.rows) > APART_S]
     for group in ([each for each in waiting if each not in slow], *([each] for each in slow)):
         rig.crew.submit(partial(_run, bench, files, group, patient), FIRST)
 

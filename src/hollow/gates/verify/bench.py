@@ -129,7 +129,7 @@ class Bench:
             yield neighbours
 
     def _hurried(self, trial: Trial, tests: Sequence[str]) -> Trial:
-        seconds = self._rig.seconds_of(trial.tests or self.seen.tests)
+        seconds = self._rig.costs.of(trial.tests or self.seen.tests)
         if trial.way != "warm":
             whole_s = self.seen.exit.seconds
             seconds += whole_s if self.seen.parallel else max(0, whole_s - self._rig.test_seconds)

@@ -104,7 +104,7 @@ class Search:
         self._advance("tests", 0, self._total)
 
     def _is_slow(self, subject: Subject) -> bool:
-        return self._bench.judge.rig.seconds_of(subject.rows) > SLOW_TEST_S
+        return self._bench.judge.rig.costs.of(subject.rows) > SLOW_TEST_S
 
     def _proven_for(self, subject: Subject) -> Iterator[Mutant]:
         """What other tests have detected by the time that this is asked for."""
@@ -114,7 +114,7 @@ class Search:
 
     def _limit(self, subject: Subject) -> int:
         rig = self._bench.judge.rig
-        seconds = rig.seconds_of(subject.rows) if rig.can_narrow else rig.seen.exit.seconds
+        seconds = rig.costs.of(subject.rows) if rig.can_narrow else rig.seen.exit.seconds
         return max(GLANCE, int(MOST_SECONDS / max(seconds, MOST_SECONDS / MOST_TRIALS)))
 
     def _glance(self, subject: Subject, spots: list[Spot], worker: Worker) -> None:

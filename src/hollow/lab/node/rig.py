@@ -130,7 +130,7 @@ class NodeRig(Rig):
         trial = super().narrow(edits, [name for name in kept if name not in dropped], way)
         left_out = self._all_but(trial.tests or ())
         # By the time that a loop runs, the runner has started.
-        limits = trial.limits._replace(if_runaway=LEAST_LIMIT_S + 2 * self.seconds_of(kept))
+        limits = trial.limits._replace(if_runaway=LEAST_LIMIT_S + 2 * self.costs.of(kept))
         command = self._direct(sorted(files))
         return replace(trial, files=None, left_out=left_out, limits=limits, command=command)
 

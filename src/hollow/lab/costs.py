@@ -1,0 +1,27 @@
+"""How long tests take when they run apart from the suite, where no earlier test has set them up."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from hollow.lab.observation import Observation
+
+
+class Costs:
+    def __init__(self, baseline: Observation) -> None:
+        self._own = {name: run.seconds for name, run in baseline.tests.items()}
+        self._fixtures: dict[str, float] = {}
+        self._needs: dict[str, set[str]] = defaultdict(set)
+        for set_up in sorted(baseline.set_ups, key=lambda set_up: set_up.seconds):
+            self._fixtures[set_up.fixture] = set_up.seconds
+            if set_up.payer in self._own:
+                self._own[set_up.payer] = max(0, self._own[set_up.payer] - set_up.seconds)
+            for name in set_up.users:
+                self._needs[name].add(set_up.fixture)
+
+    def of(self, tests: Iterable[str], *, beside: str = "") -> float:
+        """Seconds. Each shared fixture counts once, and those of the test `beside` not at all."""
+        seconds, needed = 0.0, set[str]()
+        for name in tests:
+            seconds += self._own[name]
+            needed.update(self._needs.get(name, ()))
+        return seconds + sum(map(self._fixtures.__getitem__, needed - self._needs[beside]))
