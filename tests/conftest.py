@@ -70,6 +70,12 @@ class Repo:
         return report
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait out a time limit."""
+    return os.cpu_count() + 1
+
+
 @pytest.fixture(autouse=True)
 def private_environment(tmp_path_factory, monkeypatch):
     """Keep the machine's git settings, CI variables and hollow's stored files out of every test."""

@@ -41,6 +41,10 @@ def project(repo, change=None, base=None, *, strong=True):
     return repo.start(CONFIG | (base or {}), files)
 
 
+def with_tests(body, **more):
+    return {"tests/test_fees.py": body, **PADDING, **more}
+
+
 def mutate(repo, *words, command="pytest", **options):
     return repo.report("mutate", "--test-cmd", command, "--base", "main", *words, **options)
 

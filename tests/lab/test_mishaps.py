@@ -1,6 +1,7 @@
 """Odd repositories and unlucky timing end in the right answer or a clear error."""
 
 import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -145,6 +146,20 @@ main()
     words = [sys.executable, "-c", script, "weakened"]
     done = subprocess.run(words, cwd=repo.root, capture_output=True, text=True)
     assert (done.returncode, done.stderr.partition("\n")[0]) == (1, "error: Interrupted.")
+
+
+def test_ctrl_c_while_hollow_is_still_loading_prints_no_traceback():
+    script = """
+import runpy, signal, sys
+def stop(event, details):
+    if event == "import" and details[0] == "typer":
+        signal.raise_signal(signal.SIGINT)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(stop)
+runpy.run_module("hollow", run_name="__main__")
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, "")
 
 
 def test_a_link_to_a_file_that_is_not_there_yet_is_not_written_through(repo, tmp_path):

@@ -63,6 +63,12 @@ def test_a_suite_that_is_red_only_in_its_order_is_refused(run, strong):
     assert report["error"]["code"] == "red-baseline"
 
 
+def test_a_failure_among_the_first_tests_is_refused_before_any_mutant_runs(run, tmp_path):
+    last = "def test_fee(): fees.fee(7, 3) == 21 or open(os.environ['OUTSIDE'] + '/mutant', 'w')"
+    assert run(last, first="assert False")["error"]["code"] == "red-baseline"
+    assert not (tmp_path / "mutant").exists()
+
+
 def test_a_file_that_the_first_tests_leave_can_make_the_suite_red(run):
     last = CHECKS + "def test_clean(): assert not os.path.exists('left')"
     assert run(last, first="open('left', 'w').close()")["error"]["code"] == "red-baseline"

@@ -25,7 +25,7 @@ from hollow.cli import (
     weakened,
 )
 
-YOUNG_OBJECTS = 50_000  # between collections; imports and syntax trees leave little garbage
+YOUNG_OBJECTS = 200_000  # between collections; imports and syntax trees leave little garbage
 
 app = typer.Typer(
     help="Fail a change whose tests run the code but check nothing.\n\n"

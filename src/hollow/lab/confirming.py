@@ -71,7 +71,7 @@ class Confirmation:
             self._rig.skips_collection = False  # the tests may miss a file that collection wrote
             ruling.again = [rest] if rest else []
         elif not explained:
-            self._rig.prove_green(self._worker)
+            self._judge.proof.demand(self._worker)
             self._try_again(self._without_unseen(rest) if len(rest) == len(group) else rest)
         elif any(suspect.reach.kind == "nothing" for suspect in disturbed):
             # A mutant that was reached against expectation may have hidden any other.

@@ -4,8 +4,8 @@ import errno
 import os
 import shutil
 import stat
-from collections.abc import Mapping
-from glob import escape, glob
+from collections.abc import Container, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from hollow.lab.janitor import remove
@@ -33,8 +33,9 @@ class Copy:
 
     def prepare(self, contents: Mapping[str, bytes | None]) -> None:
         """Put every file back as it was, then give these files this content, or remove them."""
+        written = {path for path, content in contents.items() if content is not None}
         for folder in self._journal.touched():
-            self._restore(folder)
+            self._restore(folder, but=written)
         for shared in self._shared:
             shared.restore()
         for path, content in contents.items():
@@ -70,7 +71,7 @@ class Copy:
         for child in self._children[folder]:
             self._fill(child)
 
-    def _restore(self, folder: str) -> None:
+    def _restore(self, folder: str, but: Container[str]) -> None:
         place = f"{self.root}/{folder}".rstrip("/")
         if os.path.islink(place) or not os.path.isdir(place):
             remove(place)
@@ -91,16 +92,19 @@ class Copy:
                 remove(found.path)
                 self._forget_bytecode(path)
         for name, entry in files.items():
-            _place(entry, f"{place}/{name}")
+            if prefix + name not in but:
+                _place(entry, f"{place}/{name}")
         for child in folders:
-            self._restore(child)
+            self._restore(child, but)
 
     def _forget_bytecode(self, path: str) -> None:
         """Python's own check misses an edit of the same size within the same second."""
         if path.endswith(".py"):
             folder, name = os.path.split(f"{self.root}/{path}")
-            for cached in glob(escape(f"{folder}/__pycache__/{name[:-3]}") + ".*.pyc"):
-                os.unlink(cached)
+            with suppress(FileNotFoundError, NotADirectoryError):
+                for cached in os.listdir(f"{folder}/__pycache__"):
+                    if cached.startswith(name[:-2]) and cached.endswith(".pyc"):
+                        os.unlink(f"{folder}/__pycache__/{cached}")
 
 
 def _is_intact(found: os.DirEntry[str], entry: Entry) -> bool:

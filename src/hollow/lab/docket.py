@@ -169,7 +169,7 @@ class Docket:
 
     def _start_whole_runs(self, groups: list[list[Suspect]], kills: list[KilledApart]) -> None:
         rig = self._rig
-        if kills and not (groups or self._has_run_whole or rig.is_green):
+        if kills and not (groups or self._has_run_whole or self._judge.proof.is_green):
             kills = self._start_clean_run(kills)
         self._has_run_whole |= bool(groups)
         can_carry = rig.is_one_process and not rig.seen.parallel
@@ -189,7 +189,7 @@ class Docket:
 
         def run(worker: Worker) -> None:
             trial = ordering.carrying(rig, rig.whole([]), late)
-            self._hear_detours(late, rig.run_clean(worker, trial))
+            self._hear_detours(late, self._judge.proof.run_clean(worker, trial))
 
         rig.crew.submit_to_first(run)
         return [apart for apart in kills if apart.test not in rig.baseline.lent]

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from hollow.change.roles import is_javascript
 from hollow.lab.node.events import FAILED_APART
 from hollow.lab.observation import Observation
+from hollow.lab.proof import Proof
 from hollow.lab.reach import Coverage, Reach
 from hollow.lab.reading import STOPPED_EARLY, SURVIVED, Outcome, read
 from hollow.lab.rig import Rig
@@ -23,6 +24,7 @@ class Judge:
     def __init__(self, rig: Rig, coverage: Coverage, *, assertions_only: bool) -> None:
         self.rig = rig
         self.coverage = coverage
+        self.proof = Proof(rig)
         self.voucher = Voucher(rig)
         self.screen = Screen(rig, coverage, self.voucher, assertions_only=assertions_only)
         self.seen_to_survive: set[Mutant] = set()  # the whole command, beside the baseline

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from threading import Event
 from types import TracebackType
@@ -15,7 +16,7 @@ from hollow.change.shadow import write_shadow
 from hollow.config import Settings
 from hollow.lab import deadline
 from hollow.lab.baseline import Baseline, establish
-from hollow.lab.crew import CHEAP_COPY_S, Crew
+from hollow.lab.crew import CHEAP_COPY_S, Crew, Task
 from hollow.lab.focus import UNFOCUSED, Focus
 from hollow.lab.follower import Follower
 from hollow.lab.judge import Judge
@@ -29,7 +30,7 @@ from hollow.lab.relay import Relay
 from hollow.lab.rig import Rig
 from hollow.lab.setting import Setting, is_plain_pytest, simple_words
 from hollow.lab.trial import SERVE
-from hollow.lab.worker import Project
+from hollow.lab.worker import Project, Worker
 from hollow.lab.workspace import Workspace
 from hollow.model import Mutant, SourceFile
 from hollow.probe.wire import UNSEEN_DRIVERS
@@ -57,7 +58,6 @@ class Lab:
         self._cancel = Event()
         self._baseline: Future[Baseline] | None = None
         self._rehearsal: Rehearsal | None = None
-        self._relay: Relay | None = None
         self._crews: list[Crew] = []
         repository = change.repository
         self._setting = Setting(command, cwd, repository.root, repository.local_variables)
@@ -101,7 +101,6 @@ class Lab:
     def start_baseline(self) -> None:
         """Returns once the tests are running, so that other work can overlap them."""
         started = self.crew.project.spawned
-        self._relay = Relay(self.crew)
         self._baseline = self._background.submit(
             establish,
             self.crew,
@@ -114,24 +113,10 @@ class Lab:
 
     def warm_up(self, mutants: int, *, assist: bool = False) -> None:
         """Ready the other workers while the baseline runs. If they `assist` it, the caller must
-        see to `Rig.prove_green`."""
-        crew, relay = self.crew, self._relay
-        assist &= self._is_fast_pytest and not any(map(is_javascript, self._sources))
-
-        def ready(number: int) -> None:
-            costly = crew.hiring_s > CHEAP_COPY_S
-            if costly and self._baseline and wait([self._baseline], crew.hiring_s).done:
-                return
-            with crew.reserved(number) as worker:
-                if assist and relay and not self._focus.tests:
-                    relay.assist(worker)
-                elif self._is_fast_pytest or self._has_slow_node_runner:
-                    crew.run(worker, SERVE)
-                elif relay and (arguments := self._lone_unittest(relay.follower)):
-                    crew.run(worker, replace(SERVE, fork_at_start=arguments))
-
+        demand the judge's `proof`."""
+        ready = self._relay.assist if assist and self._can_be_assisted else self._start_servers
         for number in range(1, min(self.jobs, mutants)):
-            self._background.submit(ready, number)
+            self._background.submit(self._hire_early, self.crew, number, ready)
 
     def rehearse(self, mutant: Mutant) -> None:
         if self._is_fast_pytest and self.jobs > 1 and self.crew.hiring_s < CHEAP_COPY_S:
@@ -156,6 +141,28 @@ class Lab:
         if self._rehearsal and baseline.steady:
             judge.seen_to_survive = self._rehearsal.survivors(baseline.seen.exit.seconds)
         return judge
+
+    def _hire_early(self, crew: Crew, number: int, ready: Task) -> None:
+        costly = crew.hiring_s > CHEAP_COPY_S
+        if not (costly and self._baseline and wait([self._baseline], crew.hiring_s).done):
+            with crew.reserved(number) as worker:
+                ready(worker)
+
+    def _start_servers(self, worker: Worker) -> None:
+        crew = self._crews[0]
+        if self._is_fast_pytest or self._has_slow_node_runner:
+            crew.run(worker, SERVE)
+        elif arguments := self._lone_unittest(self._relay.follower):
+            crew.run(worker, replace(SERVE, fork_at_start=arguments))
+
+    @cached_property
+    def _relay(self) -> Relay:
+        return Relay(self._crews[0])
+
+    @property
+    def _can_be_assisted(self) -> bool:
+        has_scripts = any(map(is_javascript, self._sources))
+        return self._is_fast_pytest and not (has_scripts or self._focus.tests)
 
     @property
     def _is_fast_pytest(self) -> bool:

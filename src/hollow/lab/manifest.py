@@ -16,7 +16,6 @@ TOOL_STATE = frozenset(
     ".git .tox .nox .pytest_cache .mypy_cache .ruff_cache .hypothesis .testmondata".split()
 )
 MAX_IGNORED_FILES = 20_000
-MAX_BORROWED_FILES = 2_000
 MAX_IGNORED_BYTES = 512 * 2**20
 
 Signature = tuple[int, int, int]
@@ -48,6 +47,7 @@ class Manifest:
         self.too_large: list[str] = []
         self.ignored: list[str] = []
         self.borrowed: list[str] = []  # outside files, copied in place of the links to them
+        self.links_out: list[str] = []  # those whose target was too large, or not followed
         self.generous = everything
         self.size = 0
         self._is_borrowing = False
@@ -110,19 +110,21 @@ class Manifest:
             if judged and self._taken_ns < about.st_ctime_ns <= time.time_ns():
                 raise edited_meanwhile(path)
             link = self._link(path, source) if stat.S_ISLNK(about.st_mode) else None
-            if link and os.path.isabs(link) and self._borrow(path, link):
-                return
+            if link and os.path.isabs(link) and (os.path.isfile(link) or os.path.isdir(link)):
+                if self._borrow(path, link):
+                    return
+                self.links_out.append(path)
             folder, _, name = path.rpartition("/")
             self._folder(folder)[name] = Entry(source, signature(about), judged, link)
             self.size += 1
 
     def _borrow(self, path: str, target: str) -> bool:
         """Copy what a link out of the repository leads to, so nothing is written through it."""
-        if not (os.path.isfile(target) or os.path.isdir(target)) or self._is_borrowing:
+        if self._is_borrowing:
             return False
-        found = list(islice(self._walk(path, target, prune=False), MAX_BORROWED_FILES + 1))
+        found = list(islice(self._walk(path, target, prune=False), MAX_IGNORED_FILES + 1))
         size = sum(about.st_size for _, _, about in found)
-        if not 0 < len(found) <= MAX_BORROWED_FILES or size > MAX_IGNORED_BYTES:
+        if not 0 < len(found) <= MAX_IGNORED_FILES or size > MAX_IGNORED_BYTES:
             return False
         self._is_borrowing = True  # links inside it stay links, or they could lead in a circle
         for item in found:

@@ -14,7 +14,7 @@ from hollow.model import Mutant
 KILLS_FOR_A_WALK = 15  # fewer are not worth another pass over the suite
 FORK_S = 0.1
 LEAST_DETOUR_S = 2.0
-LEAST_STALL_S = 0.25
+LEAST_REPEATED_STALL_S = 0.25
 
 Place = tuple[str, str | None]  # a file, and a test that uses it
 
@@ -80,7 +80,7 @@ def _limit_s(rig: Rig, apart: KilledApart) -> float:
     """A stall need only be seen to begin again."""
     seconds = rig.costs.of([apart.test])
     if apart.kill.reason == "timeout":
-        return LEAST_STALL_S + 1.5 * seconds
+        return LEAST_REPEATED_STALL_S + 1.5 * seconds
     return LEAST_DETOUR_S + SLOWDOWN * seconds
 
 

@@ -78,7 +78,7 @@ class Coverage:
         self._seen = seen = baseline.seen
         self._sources = sources
         self._hints = hints
-        self._late_killers: dict[tuple[str, int], list[str]] = {}
+        self._late_killers: dict[tuple[str, int], str] = {}
         self._order = {name: index for index, name in enumerate([*seen.test_files, *seen.tests])}
         self._tests: dict[str, list[str]] = defaultdict(list)
         for name, run in seen.tests.items():
@@ -118,12 +118,13 @@ class Coverage:
 
     def note_late_killer(self, mutant: Mutant, test: str | None) -> None:
         """One that the first choice missed, and would miss for the statement's next mutant."""
-        if test in self._traits:
-            self._late_killers[mutant.file, mutant.statement] = [test]
+        if test and test in self._traits:
+            self._late_killers[mutant.file, mutant.statement] = test
 
     def likely_killers(self, mutant: Mutant, reach: Reach) -> list[str]:
-        known = self._late_killers.get((mutant.file, mutant.statement), [])
-        return known + [name for name in self._guesses(mutant, reach) if name not in known]
+        late = self._late_killers.get((mutant.file, mutant.statement))
+        known = [name for name in (late, self._hints.killers.get(mutant.id)) if name]
+        return list(dict.fromkeys(filter(self._traits.get, known + self._guesses(mutant, reach))))
 
     def _guesses(self, mutant: Mutant, reach: Reach) -> list[str]:
         tests = reach.tests
@@ -131,23 +132,21 @@ class Coverage:
             tests = tests + self._tests_at(sites_of(mutant, self._tests, wire.USES))
             tests = tests or self.near(mutant)
         if not reach.in_function:  # no counter tells who uses a table, but a test's name may
-            killer, namesakes = self._hints.killers.get(mutant.id, ""), self._namesakes(mutant)
             turns = zip_longest(
-                self.ranked(mutant, [*tests, killer]), self.ranked(mutant, namesakes)
+                self.ranked(mutant, tests), self.ranked(mutant, self._namesakes(mutant))
             )
             return list(dict.fromkeys(name for pair in turns for name in pair if name))
         if reach.kind == "tests" and len(tests) <= FEW_TESTS:
             # Perhaps it fills a cache, and then only the first to reach it can repeat a kill.
             return sorted(filter(self._traits.get, tests), key=lambda name: self._traits[name].slow)
-        return self.ranked(mutant, [*tests, self._hints.killers.get(mutant.id, "")])
+        return self.ranked(mutant, tests)
 
     def ranked(self, mutant: Mutant, tests: Iterable[str]) -> list[str]:
         """Those that can be run alone, in an order that no other worker's findings affect."""
-        killer = self._hints.killers.get(mutant.id)
         words = _words(f"{mutant.scope} {PurePosixPath(mutant.file).stem}")
         near = sorted(
             self._traits.keys() & set(tests),
-            key=lambda name: (name != killer, *self._traits[name].rank(words)),
+            key=lambda name: self._traits[name].rank(words),
         )
         # Neighbours tend to be blind to the same thing, so every other test comes from anywhere.
         spread = sorted(near, key=lambda name: self._traits[name].lot)

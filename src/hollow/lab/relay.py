@@ -1,7 +1,7 @@
 """Shorten the baseline: idle workers run its last tests, and it stops where they began.
 
 If a part fails, the baseline simply runs on through it. Since no one run then shows that the tests
-pass in their order, a later run must: see `Rig.prove_green`.
+pass in their order, a later run must: see `proof`.
 """
 
 import time

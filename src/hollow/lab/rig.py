@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from threading import Lock
 
 import psutil
 from msgspec.structs import replace
@@ -30,10 +29,6 @@ TINY_SUITE_TESTS = 60
 TINY_SUITE_S = 0.25
 # What a fork made after collection would miss of a whole run, or clean up for later ones.
 BEFORE_THE_TESTS = {"source-read", "wrote-early", "outward", "outward-for-all", "own-loop"}
-
-
-class RedInOrder(Exception):
-    """The tests passed in parts, but not in one run. A whole baseline must find out why."""
 
 
 class Rig:
@@ -64,10 +59,7 @@ class Rig:
         share = psutil.virtual_memory().total // (crew.jobs + 1)
         self._memory = 2 * seen.exit.peak_memory + min(MEMORY_HEADROOM, share)
         self._patience = 0 if seen.failures else 10**9 if patient else PATIENCE
-        self.is_green = not baseline.lent
         self.skips_collection = not seen.flags & BEFORE_THE_TESTS
-        self._has_resumed = False
-        self._proving = Lock()
         self._twins: Counter[tuple[Way, bool]] = Counter()
         self._offers: Counter[tuple[Worker, Way]] = Counter()
 
@@ -141,36 +133,13 @@ class Rig:
         yield from (replace(whole, way=way) for way in ways if self.way(worker, way))
         yield whole
 
-    def prove_green(self, worker: Worker) -> None:
-        """A baseline that was shared out has not shown that the tests pass in their order."""
-        with self._proving:
-            if not self.is_green and self._can_resume(worker):
-                self.run_clean(worker, self.whole([]))
-            if not self.is_green:
-                self.run_clean(worker, self.whole([]))
-            if not self.is_green:
-                raise RedInOrder
-
-    def run_clean(self, worker: Worker, trial: Trial) -> Observation:
-        """Go on with the baseline from where it stopped, once, or else run the whole command."""
-        if self._can_resume(worker):
-            self._has_resumed, trial = True, replace(trial, way="rest")
-        seen = self.run(worker, trial)
-        self.is_green |= seen.passed and len(seen.tests) >= len(self.baseline.lent)
-        return seen
-
-    def _can_resume(self, worker: Worker) -> bool:
-        """The copy has been restored since, so the first tests must have left nothing in it."""
-        is_whole = self.can_take_detours and not self.seen.flags & {"wrote", "wrote-early"}
-        return worker.serves("rest") and is_whole and not self._has_resumed
-
     def most_hits(self, tests: Iterable[str]) -> int:
         hits = (self.seen.tests[name].most_hits for name in tests)
         return max([self.seen.most_loose_hits, *hits])
 
     def run(self, worker: Worker, trial: Trial) -> Observation:
         seen = self.crew.run(worker, trial)
-        if "tight-loop" in seen.flags and not trial.hasty:
+        if "tight-loop" in seen.flags and not trial.breaks_loops:
             limits = trial.limits._replace(seconds=trial.limits.looping_s)
             seen = self.crew.run(worker, replace(trial, instrument=False, limits=limits))
             seen.exit = seen.exit._replace(runaway=True)

@@ -49,7 +49,7 @@ def run(rig: Rig, worker: Worker, trial: Trial) -> Observation:
     hasty = _hastened(rig, trial)
     seen = rig.run(worker, hasty)
     exit = seen.exit
-    looped = hasty.hasty and ("tight-loop" in seen.flags or exit.runaway)
+    looped = hasty.breaks_loops and ("tight-loop" in seen.flags or exit.runaway)
     in_full = exit.seconds >= (trial.limits.looping_s if exit.runaway else trial.limits.seconds)
     if looped or (exit.ending == "timeout" and not in_full):
         raise Stalled(rig, trial, seen, looped=looped)
@@ -102,7 +102,9 @@ def _hastened(rig: Rig, trial: Trial) -> Trial:
     if not moves_on:
         return replace(trial, limits=limits)
     hits = max(HASTY_HITS, RUNAWAY_FACTOR * rig.most_hits(tests))
-    return replace(trial, hasty=True, limits=limits._replace(if_runaway=0), runaway_hits=hits)
+    return replace(
+        trial, breaks_loops=True, limits=limits._replace(if_runaway=0), runaway_hits=hits
+    )
 
 
 def _stall_s(trial: Trial) -> float:

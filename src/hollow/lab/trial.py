@@ -33,7 +33,7 @@ class Trial(Struct, frozen=True, kw_only=True):
     runaway_hits: int = 0
     busy: tuple[str, ...] = ()  # for Node: the tests that this is for; others have the least
     may_give_up: bool = False  # see `stalls.run`
-    hasty: bool = False  # it is given up at the first sign of an endless loop
+    breaks_loops: bool = False  # the probe stops a test at the first sign of an endless one
     instrument: bool = True
     record: bool = False
     serve: bool = False

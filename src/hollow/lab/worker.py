@@ -131,9 +131,10 @@ class Worker:
             edit = mutant.edit
             detour = (mutant.id, edit.file, mutant.line, edit.start, edit.end, edit.replacement)
             detours.setdefault(test, []).append((*detour, limit_s))
+        swapped = {*contents, *(mutant.file for _, mutant, _ in trial.detours)}
         plan = self._standing_plan | {
             "detours": detours,
-            "unedited": {file: source.content for file, source in sources.items() if detours},
+            "unedited": {file: sources[file].content for file in swapped if detours},
             "events": str(self.events),
             "instrument": trial.instrument,
             "record": trial.record,
@@ -149,7 +150,7 @@ class Worker:
             "witness": trial.witness,
             "terse": trial.terse,
             "runaway_hits": trial.runaway_hits,
-            "hasty": trial.hasty,
+            "breaks_loops": trial.breaks_loops,
             "lift_coverage_floor": trial.lift_coverage_floor or bool(focus.tests),
             "edited": tuple(
                 (edit.file, sources[edit.file].content.count(b"\n", 0, edit.start) + 1)
@@ -182,6 +183,7 @@ class Worker:
             "root": str(root),
             "copy": str(self.copy.root),
             "shared": tuple(f"{path.resolve()}/" for path in kept_real_paths),
+            "links_out": tuple(f"{self.copy.root}/{path}/" for path in manifest.links_out),
             "lab": str(project.lab),
             "unheard": is_plain_pytest(project.setting.command),
             "watch": {file: sorted(source.lines) for file, source in project.sources.items()},

@@ -146,6 +146,8 @@ def _changed(path: Any, *_: object) -> None:
     path, plan = _absolute(path), state.plan
     if plan.record and state.in_copy(path) and not any(name in path for name in TOOLS_FOLDERS):
         _note_write()
+    if f"{path}/".startswith(plan.links_out):
+        raise Trespass(f"hollow does not let the tests write through the link in {path}")
     if path.startswith((plan.lab, *DEVICES)) or "/__pycache__" in path:
         return
     _outward()

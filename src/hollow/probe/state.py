@@ -80,13 +80,13 @@ class State:
     def _report_hit(self, site: str) -> None:
         self.emit("hits", {site: 1})
 
-    def _run_away(self) -> None:
+    def _run_away(self, hits: int) -> None:
         if self.on_detour:
             os._exit(1)
         self.ran_away = True
         self._close(self._open(f"{self.desk}/{wire.RUNAWAY}", os.O_CREAT))
-        tight_s = min(self.plan.runaway_hits * TIGHT_LOOP_S, CHEAP_RESTART_S)
-        if self.plan.hasty or self.now() - self.test_started < tight_s:
+        tight_s = min(hits * TIGHT_LOOP_S, CHEAP_RESTART_S)
+        if self.plan.breaks_loops or self.now() - self.test_started < tight_s:
             self.emit("tight-loop")  # the counters would slow it, so the lab starts again without
             raise KeyboardInterrupt
 

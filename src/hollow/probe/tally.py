@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Tally(dict):  # type: ignore[type-arg]
     """Instrumented code says `tally[site]()`."""
 
-    def __init__(self, run_away: Callable[[], None]) -> None:
+    def __init__(self, run_away: Callable[[int], None]) -> None:
         self.on_first_hit: Callable[[str], None] | None = None
         self._run_away = run_away
         self.start(0)
@@ -22,7 +22,7 @@ class Tally(dict):  # type: ignore[type-arg]
         """`run_away` is called once, when any site has more hits than this. 0 is no limit."""
         self._limit = limit or sys.maxsize
         self._countdowns: dict[str, repeat[None]] = {}
-        self._beyond = chain(map(lambda act: act(), [self._run_away]), repeat(None))
+        self._beyond = chain(map(self._run_away, [limit]), repeat(None))
         self.clear()
 
     def __missing__(self, site: str) -> Callable[[], None]:

@@ -47,6 +47,7 @@ class Plan:
     root = ""  # the user's tree
     copy = ""
     shared: tuple[str, ...] = ()  # folders of the user's tree that the copy does not replace
+    links_out: tuple[str, ...] = ()  # in the copy, each with a final slash
     lab = ""
     events = ""
     watch: dict[str, list[int]] = {}  # noqa: RUF012 - changed lines by file
@@ -68,7 +69,7 @@ class Plan:
     originals: dict[str, bytes] = {}  # noqa: RUF012 - run this source, whatever is on disk
     lift_coverage_floor = False
     runaway_hits = 0
-    hasty = False  # give up at the first sign of an endless loop
+    breaks_loops = False  # give up at the first sign of an endless loop
     detours: dict[str, list[tuple[Any, ...]]] = {}  # noqa: RUF012 - mutants to try at each test
     unedited: dict[str, bytes] = {}  # noqa: RUF012 - the files that they edit
     witness: dict[str, Any] | None = None  # what to record in the edited file

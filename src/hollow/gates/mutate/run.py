@@ -19,9 +19,9 @@ from hollow.gates.request import Request, timed
 from hollow.lab.dependencies import inputs_of
 from hollow.lab.inputs import Inputs
 from hollow.lab.judge import Judge
+from hollow.lab.proof import RedInOrder
 from hollow.lab.reach import Hints
 from hollow.lab.reading import Outcome
-from hollow.lab.rig import RedInOrder
 from hollow.model import Finding, Mutant, MutantResult, Report, Unjudged
 
 MAX_COVERED_BY = 200

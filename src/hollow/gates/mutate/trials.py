@@ -134,7 +134,7 @@ class Trials:
         own = {m: found for m, found in self.outcomes.items() if m.file in rig.crew.project.sources}
         # A survivor's run was green too, but a mutant can mend a test, so no pass may rest on that.
         if not (self._survivor_fails and SURVIVED in own.values()):
-            rig.prove_green(worker)
+            judge.proof.demand(worker)
         if judge.voucher.leans_on_old_twin and not rig.twin(worker, rig.whole([])):
             # A mutant has left something broken outside the copy, and later ones died of that.
             judge.voucher.saw_flakiness = True

@@ -105,11 +105,11 @@ class NodeDesk:
             "focus": dict(focus.tests),
             "leftOut": trial.left_out,
             "patience": trial.patience,
-            "hasty": trial.hasty,
+            "breaksLoops": trial.breaks_loops,
             "busy": trial.busy,
             "runawayHits": trial.runaway_hits,
             "leastRunawayHits": min(
-                trial.runaway_hits, HASTY_HITS if trial.hasty else MIN_RUNAWAY_HITS
+                trial.runaway_hits, HASTY_HITS if trial.breaks_loops else MIN_RUNAWAY_HITS
             ),
             "liftCoverageFloor": trial.lift_coverage_floor or bool(counted or focus.tests),
         }

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from math import isfinite
 
 from msgspec.structs import replace
 
@@ -62,7 +61,7 @@ class NodeRig(Rig):
     def run(self, worker: Worker, trial: Trial) -> Observation:
         if trial.witness and trial.tests:
             return self._where_reached(worker, trial, trial.witness["statement"][0])
-        is_first_try = isfinite(trial.limits.if_idle) and bool(trial.edits and trial.tests)
+        is_first_try = trial.may_give_up and bool(trial.edits and trial.tests)
         if is_first_try and trial.way == "cold" and self.seen.framework != "vitest":
             return self._past_loops(worker, trial) or self._run(worker, trial)
         return self._run(worker, trial)
@@ -90,7 +89,7 @@ class NodeRig(Rig):
     def _past_loops(self, worker: Worker, trial: Trial) -> Observation | None:
         """Break off each test that seems to loop, since a later one may fail at once. None if
         only the full time limit can tell."""
-        first = self._run(worker, replace(trial, hasty=True))
+        first = self._run(worker, replace(trial, breaks_loops=True))
         if LOOPED not in first.flags:
             return first
         if not first.failures:

@@ -25,7 +25,7 @@ function counterFor(context) {
       emit("hit", site, count, place.file, place.test);
     }
     if (count === most) mark(plan.runaway, (ranAway = true));
-    if (ranAway && plan.hasty && place.test) breakOff(place.test);
+    if (ranAway && plan.breaksLoops && place.test) breakOff(place.test);
   };
 }
 
