@@ -150,3 +150,11 @@ def test_show_quotes_the_id_for_a_shell(capsys):
     show_mutant(report(rerun="hollow mutate"), mutant("min", "max", id="a b;$(c)"))
     rerun = next(line for line in capsys.readouterr().out.splitlines() if "--only" in line)
     assert shlex.split(rerun) == ["hollow", "mutate", "--only", "a b;$(c)"]
+
+
+def test_show_is_offered_only_for_a_run_that_it_can_look_up(shown):
+    assert "hollow show m00000" in shown(crowd(1)).out
+    unstored = report(gate="verify", mutants=crowd(1).mutants)
+    for page in (shown(unstored).out, shown(unstored, "html:-").out):
+        assert "m00000" in page
+        assert "hollow show" not in page

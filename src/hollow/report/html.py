@@ -107,6 +107,8 @@ def _mutant(report: Report, result: MutantResult, anchor: str) -> Markup:
         for row in excerpt(result)
     )
     assertion, rerun = wording.assertion(result), wording.rerun(report, result)
+    more = list(_tests(result, rerun))
+    title = "Tests and rerun" if rerun else "Tests"
     return _card(
         result.status,
         result.status,
@@ -121,7 +123,7 @@ def _mutant(report: Report, result: MutantResult, anchor: str) -> Markup:
         result.detail and tag("pre", uncoloured(result.detail)),
         assertion and tag("p", wording.CHECK_THE_VALUE, class_="quiet"),
         assertion and tag("pre", assertion, class_="copy"),
-        tag("details", tag("summary", "Tests and rerun"), *_tests(result, rerun), class_="more"),
+        tag("details", tag("summary", title), *more, class_="more") if more else None,
         id=anchor,
         open="" if result.status in _IN_FULL else None,
     )
@@ -133,7 +135,8 @@ def _tests(result: MutantResult, rerun: str | None) -> Iterator[Markup]:
         tests.append(f"and {left} more")
     if tests:
         yield tag("ul", *(tag("li", tag("code", test)) for test in tests))
-    yield tag("pre", rerun or wording.show(result), class_="copy")
+    if rerun:
+        yield tag("pre", rerun, class_="copy")
 
 
 def _sentence(text: str) -> Markup:

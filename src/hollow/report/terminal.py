@@ -166,7 +166,8 @@ def _unjudged(report: Report, verbose: bool) -> Iterator[Line]:
 
 def _footer(report: Report) -> Iterator[Line]:
     facts = wording.facts(report)
-    if survivors := wording.mutants(report, "survived"):
+    survivors = wording.mutants(report, "survived")
+    if survivors and report.rerun:  # only a run of `mutate` is kept for `hollow show`
         facts.append(("More", f"{wording.show(survivors[0])}, or any other id"))
     for label, value in facts:
         yield line((f"{label}: ", "dim"), value, hang=2)
