@@ -104,6 +104,27 @@ def test_only_a_flag_replaces_a_setting(repo, name, heading):
     assert read(repo, name) == text.replace("tox", "nox")
 
 
+def test_a_project_of_guards_alone_is_told_how_to_add_its_tests(repo):
+    text = 'guards = ["guards/*.sh"]\n'
+    repo.commit({"hollow.toml": text})
+    assert set_up(repo).next_steps == []
+    repo.commit(BASE)
+    (step,) = set_up(repo).next_steps
+    assert read(repo, "hollow.toml") == text
+    assert shell(step.rpartition(": ")[2], repo.root).returncode == 0
+    assert read(repo, "hollow.toml") == text + CONFIG
+
+
+@pytest.mark.parametrize(
+    ("text", "added"),
+    [('required-gates = ["mutate"]\n', CONFIG), ('[test-cmds]\npython = "tox"\n', "")],
+)
+def test_adds_the_command_that_a_required_gate_lacks(repo, text, added):
+    repo.commit(BASE | {"hollow.toml": text})
+    assert set_up(repo).next_steps == []
+    assert read(repo, "hollow.toml") == text + added
+
+
 def test_merges_and_keeps_every_character(repo):
     repo.commit(BASE | EXISTING)
     set_up(repo, agents=AGENTS, **EVERYTHING)

@@ -1,5 +1,6 @@
 """All that `hollow init` would write, and what is then left for the user to do."""
 
+import shlex
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -61,9 +62,17 @@ class Plan:
 
     def _test_command(self) -> str | None:
         settings, given = self._config.settings, (self._wishes.test_cmd or "").strip()
-        if not (given or settings.test_cmd) and settings.required:
-            return None  # set up with a command for each part, or for `faultcheck` alone
-        command = given or settings.test_cmd or detection.test_command(self._stacks, self._project)
+        named = given or settings.test_cmd
+        if not named and settings.test_cmds:
+            return None
+        command = named or detection.test_command(self._stacks, self._project)
+        if not named and settings.required and "mutate" not in settings.required:
+            if command:  # set up for other gates alone, perhaps on purpose
+                self.next_steps.append(
+                    "With no test command, changed code is not mutated. "
+                    f"To add one: hollow init --test-cmd {shlex.quote(command)}"
+                )
+            return None
         if not command:
             raise HollowError(
                 "no-test-command",
