@@ -24,7 +24,8 @@ def mcp(
         raise HollowError(
             "missing-extra",
             "`hollow mcp` needs the mcp extra.",
-            "In hollow's checkout, run `pip install '.[mcp]'`.",
+            "In hollow's checkout, run `pipx install --force '.[mcp]'`; or use "
+            "`uv tool install` or `pip install`, if that is how you installed hollow.",
         )
     from hollow.server.tools import server_for
 

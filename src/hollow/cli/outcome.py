@@ -42,13 +42,25 @@ def report_failure(error: BaseException) -> int:
     """For a failure outside a gate, when the options may not even have been parsed."""
     if isinstance(error, typer.TyperException):
         cause = getattr(error, "format_message", error.__str__)()
-        error = HollowError("usage", cause, "See `hollow --help` and `hollow COMMAND --help`.")
+        error = HollowError("usage", cause.replace(": Value error, ", ": "), _usage_hint(error))
     report = error_report(_command_name(), error)
     try:
         deliver(report, as_json="--json" in sys.argv, destinations=(), verbose=False)
     except HollowError as unwritable:  # stdout, which from now on leads nowhere
         return report_failure(unwritable)
     return EXIT_CODES["error"]
+
+
+def _usage_hint(error: typer.TyperException) -> str:
+    context = getattr(error, "ctx", None)
+    command = context.command_path if context else "hollow"
+    hints = [f"See `{command} --help`."]
+    if str(error).startswith(("No such option", "Got unexpected extra")):
+        if "--test-cmd" in sys.argv:
+            hints.append('Quote a command of several words: --test-cmd "python -m pytest".')
+        if command == "hollow mutate" and str(error).startswith("Got"):
+            hints.append("To break a whole file, name it with --target FILE.")
+    return " ".join(hints)
 
 
 def _command_name() -> str:
