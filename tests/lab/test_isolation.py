@@ -110,23 +110,31 @@ def test_links_lead_into_the_copy_and_a_linked_source_is_never_edited(repo, tmp_
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("use", ["read()", "write('#')"])
-@pytest.mark.parametrize("path", ["data/kept", "small/further"])
-def test_a_link_that_is_not_copied_can_be_read_but_not_written(repo, tmp_path, path, use):
+@pytest.mark.parametrize(
+    ("use", "verdict"),
+    [
+        ("open('data/kept').read(), open('small/further').read()", "pass"),
+        ("sqlite3.connect('file:data/kept?mode=ro', uri=True)", "pass"),
+        ("open('data/kept', 'w')", "error"),
+        ("open('small/further', 'w')", "error"),
+        ("os.replace('pytest.ini', 'data/kept')", "error"),
+        ("os.truncate('data/kept', 0)", "error"),
+    ],
+)
+def test_a_link_that_is_not_copied_can_be_read_but_not_written(repo, tmp_path, use, verdict):
     large, small = tmp_path / "large", tmp_path / "small"
     large.mkdir(), small.mkdir()
     (large / "kept").write_text("kept")
     with (large / "sparse").open("w") as stream:
         stream.truncate(2**30)
     (small / "further").symlink_to(large / "kept")
-    mode = "r" if use == "read()" else "w"
-    project(repo, {"tests/test_uses.py": f"def test_it(): open({path!r}, {mode!r}).{use}"})
+    project(repo, {"tests/test_uses.py": f"import os, sqlite3\ndef test_it(): {use}"})
     (repo.root / "data").symlink_to(large)
     (repo.root / "small").symlink_to(small)
     repo.commit({})
-    report = mutate(repo)
-    assert report["verdict"] == ("pass" if mode == "r" else "error")
-    assert mode == "r" or "write through the link" in report["error"]["message"]
+    report = mutate(repo, "--max", "1")
+    assert report["verdict"] == verdict
+    assert verdict == "pass" or "write through a link" in report["error"]["message"]
     assert (large / "kept").read_text() == "kept"
 
 

@@ -70,6 +70,8 @@ def test_a_mutant_of_a_slow_pattern_is_compiled_for_itself(repo, strong, status)
 def test_a_tally_counts_each_site_and_tells_of_one_runaway():
     runaways, firsts = [], []
     tally = Tally(runaways.append)
+    tally["a"](), tally["a"]()
+    assert (tally.take(), runaways) == ({"a": 2}, [])
     tally.on_first_hit = firsts.append
     tally.start(3)
     for site in "aaab":

@@ -69,9 +69,10 @@ def test_a_failure_among_the_first_tests_is_refused_before_any_mutant_runs(run, 
     assert not (tmp_path / "mutant").exists()
 
 
-def test_a_file_that_the_first_tests_leave_can_make_the_suite_red(run):
+@pytest.mark.parametrize("first", ["open('left', 'w').close()", "os.mkfifo('left')"])
+def test_a_file_that_the_first_tests_leave_can_make_the_suite_red(run, first):
     last = CHECKS + "def test_clean(): assert not os.path.exists('left')"
-    assert run(last, first="open('left', 'w').close()")["error"]["code"] == "red-baseline"
+    assert run(last, first=first)["error"]["code"] == "red-baseline"
 
 
 def test_a_survivor_that_mends_a_red_suite_passes_nothing(run):

@@ -1,7 +1,7 @@
 """Sharing a run, and running tests out of their order, change no verdict."""
 
 import pytest
-from projects import mutate, project, true_status, with_status, with_tests
+from projects import mutate, project, true_status, verdicts, with_status, with_tests
 
 UNREACHED = {
     "nothing": "pass",
@@ -126,6 +126,157 @@ def test_what_an_earlier_test_leaves_behind_can_hide_a_mutant(repo, earlier, sta
     project(repo, change, {"bank/state.py": "OPEN = {}\n"})
     report = mutate(repo, "--operators", "remove-statement", command=command)
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
+
+
+LEFT_OPEN = {
+    "a thread": "from concurrent.futures import ThreadPoolExecutor as Pool; "
+    "fees.kept = Pool(1); fees.kept.submit(int)",
+    "a socket": "import socket; fees.kept = socket.socketpair()",
+    "a thread from import": "pass",
+    "a program's answer": "request.getfixturevalue('version')",
+}
+
+
+@pytest.mark.parametrize(
+    ("earlier", "status"), [("fees.OPEN['till'] = 1", "survived"), ("", "killed")]
+)
+@pytest.mark.parametrize("left", LEFT_OPEN)
+def test_order_is_checked_whatever_else_an_earlier_test_leaves(repo, left, earlier, status):
+    early = f"""
+        import subprocess, threading, pytest
+        from bank import fees
+        if {"import" in left}:
+            threading.Thread(target=threading.Event().wait, daemon=True).start()
+        @pytest.fixture(scope="session")
+        def version(): return subprocess.check_output(["git", "--version"])
+        def test_leaks(request): {LEFT_OPEN[left]}; {earlier}
+        """
+    change = with_tests(
+        "from bank import fees\ndef test_opens():\n    fees.open_till()\n    assert fees.OPEN\n",
+        **{
+            "bank/fees.py": "from bank.state import *\ndef open_till():\n    OPEN.update(till=1)\n",
+            "tests/test_early.py": early,
+        },
+    )
+    project(repo, change, {"bank/state.py": "OPEN = {}\n"})
+    report = mutate(repo, "--operators", "remove-statement")
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]
+
+
+@pytest.mark.parametrize(("earlier", "status"), [("till=1, safe=1", "survived"), ("", "killed")])
+def test_what_one_repeated_kill_leaves_on_disk_does_not_vouch_for_the_next(repo, earlier, status):
+    tests = """
+        from bank import fees
+        def test_opens(tmp_path_factory):
+            (tmp_path_factory.getbasetemp() / "once").mkdir()
+            fees.open_all()
+            assert len(fees.OPEN) == 2
+        """
+    source = (
+        "from bank.state import *\ndef open_all():\n OPEN.update(till=1)\n OPEN.update(safe=1)\n"
+    )
+    early = f"from bank import fees\ndef test_leaks(tmp_path): fees.OPEN.update({earlier})\n"
+    change = with_tests(tests, **{"bank/fees.py": source, "tests/test_early.py": early})
+    project(repo, change, {"bank/state.py": "OPEN = {}\n"})
+    assert list(verdicts(mutate(repo, "--operators", "remove-statement")).values()) == [status] * 2
+
+
+NO_FAULT_OF_THE_MUTANT = {
+    "it reads what an earlier test wrote under the same key": """
+        import time
+        from bank.fees import fee
+        STORE = {}
+        def test_writes(): STORE[fee(7, 3)] = 1; time.sleep(0.15)
+        def test_reads(): assert STORE[fee(7, 3)]; CHECK(fee(7, 3) == 21)
+        """,
+    "it fails in any fork": """
+        import os
+        from bank.fees import fee
+        PROCESS = os.getpid()
+        def test_fee(): CHECK(fee(7, 3) == 21); assert os.getpid() == PROCESS
+        """,
+    "only the mutant leads it to a folder made at import": """
+        import os
+        from bank.fees import fee
+        os.makedirs("odd", exist_ok=True)
+        def test_fee():
+            if fee(7, 3) != 21:
+                open("odd/fee", "w").close()
+            CHECK(fee(7, 3) == 21)
+        """,
+}
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@pytest.mark.parametrize("why", NO_FAULT_OF_THE_MUTANT)
+def test_a_test_that_fails_only_in_a_short_cut_kills_nothing(repo, why, strong, status):
+    survivor = "UNUSED = 1 + 2\n" * ("fork" in why)  # its run imports the project anew
+    source = survivor + "def fee(amount, rate):\n    return amount * rate\n"
+    change = with_tests(NO_FAULT_OF_THE_MUTANT[why], **{"bank/fees.py": source})
+    report = mutate(project(repo, change, strong=strong), "--operators", "arithmetic-swap", "-j1")
+    assert report["mutants"][-1]["status"] == status
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_a_generator_made_at_import_runs_the_mutant(repo, strong, status):
+    source = "def fees():\n    yield 7 * 3\nFEES = fees()\n"
+    tests = "from bank.fees import FEES\ndef test_fee(): CHECK(next(FEES) == 21)"
+    project(repo, with_tests(tests, **{"bank/fees.py": source}), strong=strong)
+    assert list(verdicts(mutate(repo, "--operators", "arithmetic-swap")).values()) == [status]
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_code_that_a_decorator_replaced_is_not_swapped_back(repo, strong, status):
+    source = "import types\n@types.coroutine\ndef fee():\n    yield\n    return 7 * 3\n"
+    tests = """
+        import asyncio
+        from bank.fees import fee
+        async def awaited(): return await fee()
+        def test_fee(): CHECK(asyncio.run(awaited()) == 21)
+        """
+    project(repo, {"bank/fees.py": source, "tests/test_fees.py": tests}, strong=strong)
+    assert list(verdicts(mutate(repo, "--operators", "arithmetic-swap")).values()) == [status]
+
+
+def test_a_test_that_fakes_the_process_id_still_names_its_failure(repo):
+    tests = """
+        from bank.fees import fee
+        def test_fee(monkeypatch): monkeypatch.setattr("os.getpid", int); assert fee(7, 3) == 21
+        """
+    report = mutate(project(repo, {"tests/test_fees.py": tests}), "--operators", "arithmetic-swap")
+    assert [mutant["reason"] for mutant in report["mutants"]] == ["assertion"]
+
+
+def test_a_value_that_expires_while_hollow_runs_kills_nothing(repo):
+    source = """
+        import time
+        def fee(amount): return amount * 2
+        def pause(): end = 0.8 - 0.8; time.sleep(end)
+        def tip(amount): return amount * 3
+        """
+    tests = """
+        import time
+        from bank.fees import *
+        ISSUED = time.monotonic()
+        def test_fee(): assert time.monotonic() < ISSUED + 1; assert fee(7) == 14; tip(7)
+        def test_pause(): pause()
+        """
+    project(repo, {"bank/fees.py": source, "tests/test_fees.py": tests})
+    report = mutate(repo, "--operators", "arithmetic-swap", "-j1")
+    assert list(verdicts(report).values()) == ["killed", "survived", "survived"]
+
+
+def test_breaks_in_a_function_and_its_inverse_are_each_killed(repo):
+    source = "def to_cents(x): return x * 100\ndef from_cents(x): return x / 100\n"
+    tests = """
+        import time
+        from bank.fees import *
+        def test_runs(): to_cents(1), from_cents(1)
+        def test_round_trip(): time.sleep(0.4); assert from_cents(to_cents(7)) == 7
+        """
+    project(repo, with_tests(tests, **{"bank/fees.py": source}))
+    report = mutate(repo, "--operators", "arithmetic-swap")
+    assert list(verdicts(report).values()) == ["killed", "killed"]
 
 
 def test_two_removals_that_cancel_out_in_shared_state_are_each_killed(repo):

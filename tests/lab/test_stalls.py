@@ -91,8 +91,10 @@ def test_a_sleeper_that_wakes_into_its_own_twin_is_no_kill(repo, tmp_path):
 def test_a():
     fee(True)
     os.mkdir(taken := os.environ["OUTSIDE"] + "/taken")
-    time.sleep(0.1)
-    os.rmdir(taken)
+    try:
+        time.sleep(0.1)
+    finally:
+        os.rmdir(taken)
 """
     found = judged(repo, WAITS.replace("600", "0.9"), tests, env={"OUTSIDE": str(tmp_path)})
     assert found[0][0] == "survived"

@@ -21,6 +21,7 @@ class Copy:
     def __init__(self, manifest: Manifest, root: Path) -> None:
         self.root = root
         self._manifest = manifest
+        self._written: set[str] = set()  # for the last run
         self._mounts = {*manifest.environments, *manifest.shared}
         self._children: dict[str, list[str]] = {folder: [] for folder in manifest.folders}
         for folder in list(manifest.folders)[1:]:
@@ -33,9 +34,9 @@ class Copy:
 
     def prepare(self, contents: Mapping[str, bytes | None]) -> None:
         """Put every file back as it was, then give these files this content, or remove them."""
-        written = {path for path, content in contents.items() if content is not None}
+        self._written = {path for path, content in contents.items() if content is not None}
         for folder in self._journal.touched():
-            self._restore(folder, but=written)
+            self._restore(folder, but=self._written)
         for shared in self._shared:
             shared.restore()
         for path, content in contents.items():
@@ -48,6 +49,11 @@ class Copy:
                 os.makedirs(self.root / folder, exist_ok=True)
                 _write(f"{self.root}/{path}", content, entry.signature[0] if entry else 0o644)
             self._forget_bytecode(path)
+
+    def undo_run(self) -> set[str]:
+        """Put every file back. Returns those that the last run made, changed or removed."""
+        undone = {path for folder in self._journal.touched() for path in self._restore(folder, ())}
+        return undone - self._written
 
     def was_read(self, path: str) -> bool:
         """Files are copied with an access time of zero, which the first read moves."""
@@ -71,7 +77,7 @@ class Copy:
         for child in self._children[folder]:
             self._fill(child)
 
-    def _restore(self, folder: str, but: Container[str]) -> None:
+    def _restore(self, folder: str, but: Container[str]) -> list[str]:
         place = f"{self.root}/{folder}".rstrip("/")
         if os.path.islink(place) or not os.path.isdir(place):
             remove(place)
@@ -82,6 +88,7 @@ class Copy:
         prefix = folder and f"{folder}/"
         files = dict(self._manifest.folders[folder])
         folders = {child for child in self._children[folder] if not child.endswith("__pycache__")}
+        undone = []
         for found in os.scandir(place):
             path = prefix + found.name
             if found.name in files and _is_intact(found, files[found.name]):
@@ -91,11 +98,12 @@ class Copy:
             elif found.name not in KEPT and path not in self._mounts:
                 remove(found.path)
                 self._forget_bytecode(path)
+                undone.append(path)
         for name, entry in files.items():
             if prefix + name not in but:
                 _place(entry, f"{place}/{name}")
-        for child in folders:
-            self._restore(child, but)
+                undone.append(prefix + name)
+        return undone + [path for child in folders for path in self._restore(child, but)]
 
     def _forget_bytecode(self, path: str) -> None:
         """Python's own check misses an edit of the same size within the same second."""

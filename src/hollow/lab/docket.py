@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Protocol
 
-from msgspec.structs import replace
-
 from hollow.lab import ordering, stalls
 from hollow.lab.confirming import Confirmation
 from hollow.lab.grouping import Suspect, fixed_in, grouped, suspect_of, with_stand_ins
@@ -195,24 +193,19 @@ class Docket:
         return [apart for apart in kills if apart.test not in rig.baseline.lent]
 
     def _walk(self, kills: list[KilledApart], worker: Worker) -> None:
-        rig = self._rig
-        trial = ordering.walk(rig, kills)
-        self._hear_detours(
-            kills,
-            rig.run(worker, trial if rig.way(worker, "warm") else replace(trial, way="command")),
-        )
+        self._hear_detours(kills, self._rig.run(worker, ordering.walk(self._rig, worker, kills)))
 
     def _hear_detours(self, kills: list[KilledApart], seen: Observation) -> None:
         with self._lock:
             for apart in kills:
-                answer, mutant = ordering.in_order(apart, seen), apart.mutant
-                if answer == "stands":
+                finding, mutant = ordering.in_order(apart, seen), apart.mutant
+                if finding == "stands":
                     self._decide(mutant, apart.kill)
-                elif answer == "passes":
-                    self._run_alone(mutant)
-                else:
+                elif finding == "untaken":
                     again = partial(self._screen_in_full, mutant, Manner(defer=False))
                     self._await(again, QUICK_SCREEN)
+                else:
+                    self._run_alone(mutant)
 
     def _confirm(self, group: list[Suspect], kills: list[KilledApart], worker: Worker) -> None:
         if len(group) == 1 and not self._rig.is_one_process:
@@ -220,7 +213,10 @@ class Docket:
             return
         confirmation = Confirmation(self._judge, worker, group)
         seen = confirmation.run(kills)
-        self._hear_detours(kills, seen)
+        # The group's own mutants may be to blame for those, so they get a run without them.
+        if spoiled := [apart for apart in kills if ordering.in_order(apart, seen) == "spoiled"]:
+            self._submit(partial(self._walk, spoiled), WHOLE_RUN)
+        self._hear_detours([apart for apart in kills if apart not in spoiled], seen)
         ruling = confirmation.ruling(seen)
         with self._lock:
             for mutant, found in ruling.noticed:

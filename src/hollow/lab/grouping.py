@@ -53,11 +53,15 @@ class Suspect(Struct, frozen=True, eq=False):
             return True
         if self.only_branches and other.only_branches:
             return False  # all that either can do to the other is to keep it from being reached
-        if self.reach.in_function:
+        in_functions = self.reach.in_function and other.reach.in_function
+        if in_functions:
             meet = bool(self.screened.reached & other.screened.reached)
         else:
             meet = mine.operator == theirs.operator == "off-by-one"  # HIGH - LOW stays the same
-        return meet and (mine.file, mine.scope) == (theirs.file, theirs.scope)
+        # `* RATE` in one function and `/ RATE` in its inverse, checked only by a round trip.
+        neither_tried = not (self.screened.complete or other.screened.complete)
+        mirrored = neither_tried and in_functions and mine.operator == theirs.operator
+        return meet and (mirrored or (mine.file, mine.scope) == (theirs.file, theirs.scope))
 
     def _are_two_rows(self, other: "Suspect") -> bool:
         """Two entries that are dropped from one table."""

@@ -9,6 +9,7 @@ from hollow.lab.observation import Observation
 from hollow.lab.reading import Outcome
 from hollow.lab.rig import SLOWDOWN, Rig
 from hollow.lab.trial import Trial, Way
+from hollow.lab.worker import Worker
 from hollow.model import Mutant
 
 KILLS_FOR_A_WALK = 15  # fewer are not worth another pass over the suite
@@ -17,14 +18,16 @@ LEAST_DETOUR_S = 2.0
 LEAST_REPEATED_STALL_S = 0.25
 
 Place = tuple[str, str | None]  # a file, and a test that uses it
+# "spoiled": the test did not pass in the run itself. "untaken": no faithful fork could be made.
+Finding = Literal["stands", "passes", "spoiled", "untaken"]
 
 
 class KilledApart(NamedTuple):
-    """A test failed when it was run apart from the suite."""
+    """A test failed when it was run apart from the suite, and its twin passed."""
 
     mutant: Mutant
     kill: Outcome
-    vouched: bool  # its clean twin has been seen to pass apart
+    repeated: bool  # it stands unless the test is seen to pass in order
     test: str  # the one to repeat it with
 
 
@@ -34,7 +37,7 @@ def stalled_apart(rig: Rig, mutant: Mutant, kill: Outcome, way: Way) -> Outcome 
     test = kill.killed_by
     if way != "warm" or not (test and rig.can_take_detours) or rig.seen.reached_outward(test):
         return kill
-    return KilledApart(mutant, kill, vouched=True, test=test)
+    return KilledApart(mutant, kill, repeated=True, test=test)
 
 
 def shared_out(
@@ -54,11 +57,13 @@ def shared_out(
     return list(filter(None, shares[:walks])), shares[walks:]
 
 
-def walk(rig: Rig, kills: Sequence[KilledApart]) -> Trial:
+def walk(rig: Rig, worker: Worker, kills: Sequence[KilledApart]) -> Trial:
     """The clean suite, as far as the last of these killers."""
     tests = [name for name in rig.seen.test_files if name in rig.seen.tests]
     trial = rig.narrow([], tests[: tests.index(kills[-1].test) + 1], "warm")
-    return carrying(rig, trial, kills)
+    forks: list[Way] = ["cold"] if rig.warm_lacks_files else ["warm", "cold"]
+    way: Way = next((way for way in forks if rig.way(worker, way)), "command")
+    return carrying(rig, replace(trial, way=way), kills)
 
 
 def carrying(rig: Rig, trial: Trial, kills: Sequence[KilledApart]) -> Trial:
@@ -84,9 +89,10 @@ def _limit_s(rig: Rig, apart: KilledApart) -> float:
     return LEAST_DETOUR_S + SLOWDOWN * seconds
 
 
-def in_order(apart: KilledApart, seen: Observation) -> Literal["stands", "passes", "unclear"]:
+def in_order(apart: KilledApart, seen: Observation) -> Finding:
     failed, twin = seen.detours.get(apart.mutant.id), seen.tests.get(apart.test)
     if failed is False:
         return "passes"
-    twin_passed = twin is not None and twin.outcome in ("passed", "expected-failure")
-    return "stands" if apart.vouched or (failed and twin_passed) else "unclear"
+    if twin is None or twin.outcome not in ("passed", "expected-failure"):
+        return "spoiled"
+    return "stands" if failed or apart.repeated else "untaken"

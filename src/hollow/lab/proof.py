@@ -10,8 +10,8 @@ from hollow.lab.trial import Trial
 from hollow.lab.worker import Worker
 
 
-class RedInOrder(Exception):
-    """The tests passed in parts, but not in one run. A whole baseline must find out why."""
+class Unproven(Exception):
+    """The unedited tests failed where a short cut took them to pass. Start again without it."""
 
 
 class Proof:
@@ -22,14 +22,14 @@ class Proof:
         self._lock = Lock()
 
     def demand(self, worker: Worker) -> None:
-        """Raises RedInOrder."""
+        """Raises Unproven."""
         with self._lock:
             if not self.is_green and self._can_resume(worker):
                 self.run_clean(worker, self._rig.whole([]))
             if not self.is_green:
                 self.run_clean(worker, self._rig.whole([]))
             if not self.is_green:
-                raise RedInOrder
+                raise Unproven
 
     def run_clean(self, worker: Worker, trial: Trial) -> Observation:
         """Go on with the baseline from where it stopped, once, or else run the whole command."""

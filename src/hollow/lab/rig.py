@@ -54,6 +54,7 @@ class Rig:
             " ".join([command, *seen.commands.values(), seen.output])
         )
         self.forks = self.short_cuts and not checks
+        self.forks_warm = True
         self.upper_limit_s = max(timeout_s, 3 * seen.exit.seconds + 1)
         self._limit_s = min(LEAST_LIMIT_S + SLOWDOWN * seen.exit.seconds, self.upper_limit_s)
         share = psutil.virtual_memory().total // (crew.jobs + 1)
@@ -84,8 +85,12 @@ class Rig:
     @property
     def can_take_detours(self) -> bool:
         """A fork in mid-suite must not share a server or a database with the tests after it."""
-        shares = self.seen.flags & {"outward-for-all", "outward-fixture"}
-        return not (self.is_tiny or self.keeps_order or shares)
+        return not (self.is_tiny or self.keeps_order or "outward-for-all" in self.seen.flags)
+
+    @property
+    def warm_lacks_files(self) -> bool:
+        """Those that start-up made have been cleared away, and only a mutant may need them."""
+        return "wrote-early" in self.seen.flags
 
     def whole(self, edits: Iterable[Edit]) -> Trial:
         return self._trial(edits, list(self.seen.tests), self.seen.exit.seconds)
@@ -108,7 +113,7 @@ class Rig:
             return False
         if wanted == "command":
             return self.test_seconds > self.seen.exit.seconds / 2
-        if not self.forks:
+        if not self.forks or (wanted == "warm" and not self.forks_warm):
             return False
         # Only the baseline can tell which process to fork at its start, where pytest has no hook.
         too_soon = wanted == "cold" and self.seen.framework != "pytest"

@@ -108,10 +108,15 @@ class Screen:
                 return outcome if outcome in (BROKE_IMPORT, REFUSED) or way == "command" else None
             if self._assertions_only and outcome.reason != "assertion":
                 return None
-            deferred = manner.defer and way == "warm" and rig.can_take_detours
+            can_swap = way == "warm" or reach.kind == "tests"
+            deferred = manner.defer and can_swap and rig.can_take_detours
             repeater = self._repeater(mutant, reach, seen, outcome) if deferred else None
-            if repeater and self._voucher.is_self_contained(outcome, seen):
-                return KilledApart(mutant, outcome, vouched=False, test=repeater)
+            if repeater and way == "warm" and self._voucher.is_self_contained(outcome, seen):
+                if self._voucher.by_twin(worker, _up_to(outcome, trial, seen), from_anyone=True):
+                    return KilledApart(mutant, outcome, repeated=False, test=repeater)
+                continue
+            if way == "warm" and rig.warm_lacks_files:
+                continue
             answer = self._vouch(worker, trial, seen, outcome, reach)
             if answer == "stands" and deferred and seen.exit.ending == "timeout" and not repeater:
                 return stalled_apart(rig, mutant, outcome, way)
@@ -179,9 +184,7 @@ class Screen:
     def _vouch(
         self, worker: Worker, trial: Trial, seen: Observation, kill: Outcome, reach: Reach
     ) -> Answer:
-        ran = list(seen.tests)
-        until_killer = ran[: ran.index(kill.killed_by) + 1] if kill.killed_by in ran else ran
-        short = replace(trial, tests=tuple(until_killer))
+        short = _up_to(kill, trial, seen)
         if reach.is_stranger(kill.killed_by) or not self._voucher.is_self_contained(kill, seen):
             return self._voucher.alone(worker, short, seen)
         if not self._voucher.fails_again(worker, short, seen):
@@ -189,3 +192,9 @@ class Screen:
         keeps_order = self._tiny or self._rig.keeps_order
         twin = self._rig.up_to_killer(trial, kill.killed_by) if keeps_order else short
         return "stands" if self._voucher.by_twin(worker, twin) else "unclear"
+
+
+def _up_to(kill: Outcome, trial: Trial, seen: Observation) -> Trial:
+    ran = list(seen.tests)
+    end = ran.index(kill.killed_by) + 1 if kill.killed_by in ran else None
+    return replace(trial, tests=tuple(ran[:end]))

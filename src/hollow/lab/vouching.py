@@ -23,7 +23,8 @@ CHEAP_S = 0.05
 class Voucher:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
-        self._passed: dict[tuple[object, ...], list[tuple[str, ...]]] = defaultdict(list)
+        self._passed: dict[tuple[object, ...], list[Trial]] = defaultdict(list)
+        self._leaned_on: dict[object, Trial] = {}  # warm twins that spoke for a later kill
         self._rounds = 1
         self._steady: bool | None = None
         self.saw_flakiness = not rig.baseline.steady
@@ -43,11 +44,15 @@ class Voucher:
             return False
         return True
 
-    def by_twin(self, worker: Worker, trial: Trial) -> bool:
-        """A twin that passed also speaks for every shorter run of the same first tests."""
+    def by_twin(self, worker: Worker, trial: Trial, *, from_anyone: bool = False) -> bool:
+        """A twin that passed also speaks for every shorter run of the same first tests. Another
+        worker's will do for a kill that the suite's own order has yet to confirm."""
         tests = trial.tests or ()
-        passed = self._passed[self._rig.twin_scope(worker, trial.way), trial.way, trial.files]
-        if any(earlier[: len(tests)] == tests for earlier in passed):
+        scope = None if from_anyone else self._rig.twin_scope(worker, trial.way)
+        passed = self._passed[scope, trial.way, trial.files]
+        if earlier := next((twin for twin in passed if _begins_with(twin, tests)), None):
+            if trial.way == "warm" and not from_anyone:
+                self._leaned_on[earlier.tests] = earlier
             return True
         if not (twin := self._rig.twin(worker, trial)):
             return False
@@ -56,8 +61,13 @@ class Voucher:
         if not all(self._rig.twin(worker, trial) for _ in range(repeats)):
             self._note_chance()
             return False
-        passed.append(tests)
+        passed.append(trial)
         return True
+
+    def old_twins_hold(self, worker: Worker) -> bool:
+        """A fork server ages, and what it read from the clock at import may since have expired."""
+        trials = self._leaned_on.values()
+        return all(self._rig.way(worker, "warm") and self._rig.twin(worker, t) for t in trials)
 
     def alone(self, worker: Worker, trial: Trial, first: Observation) -> Answer:
         """Repeat the failure with nothing else running, then run its twin."""
@@ -115,3 +125,7 @@ class Voucher:
             self.saw_flakiness = self._rig.crew.serial = True
         else:
             self._note_chance()  # no other worker is to blame
+
+
+def _begins_with(trial: Trial, tests: tuple[str, ...]) -> bool:
+    return (trial.tests or ())[: len(tests)] == tests

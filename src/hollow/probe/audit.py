@@ -23,7 +23,6 @@ WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 DEVICES = ("/dev/null", "/dev/tty", "/dev/fd", "/dev/std", "/dev/urandom", "/proc/", "/sys/")
 SYSTEM = ("/usr/", "/etc/", "/lib/", "/opt/", "/System/", "/Library/", "/private/etc/")
 SPAWNS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
-TOOLS_FOLDERS = ("/__pycache__", "/.pytest_cache", "/pytest-cache-files-", "/.hypothesis")
 PATH_LIBRARIES = ("glob", "os", "pathlib")
 LISTS_FOR_CODE = ("_pytest", "unittest", "importlib", "_frozen_importlib_external")
 
@@ -47,8 +46,9 @@ def install() -> None:
         "import": _imported,
         "sys.excepthook": _uncaught,
         "socket.bind": _bound,
-        "sqlite3.connect": _changed,
-        **dict.fromkeys(("os.mkdir", "os.rename", "shutil.rmtree"), _changed),
+        "sqlite3.connect": _connected,
+        "os.rename": _renamed,
+        **dict.fromkeys(("os.mkdir", "os.truncate", "os.chmod", "shutil.rmtree"), _changed),
         **dict.fromkeys(("os.remove", "os.rmdir"), _removed),
         **dict.fromkeys(("os.link", "os.symlink"), _linked),
         **dict.fromkeys(("os.listdir", "os.scandir"), _folder_listed),
@@ -132,6 +132,21 @@ def _absolute(path: Any) -> str:
     return "/dev/fd" if isinstance(path, int) else os.path.abspath(os.fsdecode(path or "."))
 
 
+def _connected(database: Any) -> None:
+    path, _, options = os.fsdecode(database).removeprefix("file:").partition("?")
+    if path in ("", ":memory:") or "mode=memory" in options:
+        return
+    if "mode=ro" in options or "immutable=1" in options:
+        _opened(path, None, os.O_RDONLY)
+    else:
+        _changed(path)
+
+
+def _renamed(source: Any, destination: Any, *_: object) -> None:
+    _changed(source)
+    _changed(destination)
+
+
 def _linked(_source: object, path: Any, *_: object) -> None:
     _changed(path)
 
@@ -144,10 +159,10 @@ def _removed(path: Any, folder: int) -> None:
 
 def _changed(path: Any, *_: object) -> None:
     path, plan = _absolute(path), state.plan
-    if plan.record and state.in_copy(path) and not any(name in path for name in TOOLS_FOLDERS):
-        _note_write()
+    if plan.record and not state.has_tested and state.in_copy(path):
+        _note_early_write(path)
     if f"{path}/".startswith(plan.links_out):
-        raise Trespass(f"hollow does not let the tests write through the link in {path}")
+        raise Trespass(f"hollow does not let the tests write through a link; open {path} read-only")
     if path.startswith((plan.lab, *DEVICES)) or "/__pycache__" in path:
         return
     _outward()
@@ -161,16 +176,15 @@ def _changed(path: Any, *_: object) -> None:
 
 def note_temp_files() -> None:
     folder = f"{state.desk}/tmp"
-    if os.path.isdir(folder) and os.listdir(folder):
-        _note_write()
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        _note_early_write(name)
 
 
-def _note_write() -> None:
+def _note_early_write(path: str) -> None:
     """A later fork of this process would find it gone."""
-    event = "wrote" if state.has_tested else "wrote-early"
-    if state.wrote_in_copy != event:
-        state.wrote_in_copy = event
-        state.emit(event)
+    if not (state.wrote_early or wire.is_a_tools_own(path)):
+        state.wrote_early = True
+        state.emit("wrote-early")
 
 
 def _opened(path: Any, _mode: object, flags: int) -> None:

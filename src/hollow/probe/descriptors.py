@@ -26,11 +26,19 @@ def streams() -> set[tuple[int, int]]:
     return {(about.st_dev, about.st_ino) for n, about in _open_descriptors().items() if n <= 2}
 
 
+def let_go(numbers: list[int]) -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for number in numbers:
+        os.dup2(null, number, os.get_inheritable(number))
+    os.close(null)
+
+
 class Descriptors:
     """What is open at the moment of a fork, and how to give each trial the same."""
 
     def __init__(self, standard: set[tuple[int, int]]) -> None:
-        self.can_be_restored = True
+        self.has_database = False
+        self.channels: list[int] = []  # pipes, sockets and the like, which a fork would share
         self._standard: list[int] = []
         self._offsets: dict[int, int] = {}
         self._unnamed: dict[int, tuple[bytes, list[int]]] = {}
@@ -42,7 +50,7 @@ class Descriptors:
             elif stat.S_ISCHR(about.st_mode) or stat.S_ISDIR(about.st_mode):
                 continue
             elif not stat.S_ISREG(about.st_mode):
-                self.can_be_restored = False
+                self.channels.append(number)
             elif about.st_nlink == 0 and access == os.O_RDWR and about.st_size < MAX_PRIVATE_BYTES:
                 self._offsets[number] = os.lseek(number, 0, os.SEEK_CUR)
                 content = os.pread(number, about.st_size, 0)
@@ -50,14 +58,11 @@ class Descriptors:
             elif access == os.O_RDONLY:
                 self._offsets[number] = os.lseek(number, 0, os.SEEK_CUR)
             elif access == os.O_RDWR:
-                self.can_be_restored = False  # a database, where a write-only file is a log
+                self.has_database = True  # where a write-only file is a log
 
     def detach(self) -> None:
         """Let go of the command's pipes, so that whoever reads them sees their end."""
-        null = os.open(os.devnull, os.O_RDWR)
-        for number in self._standard:
-            os.dup2(null, number, os.get_inheritable(number))
-        os.close(null)
+        let_go(self._standard)
 
     def restore(self) -> None:
         for content, numbers in self._unnamed.values():

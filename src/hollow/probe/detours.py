@@ -11,28 +11,39 @@ import signal
 from contextlib import suppress
 from functools import partial
 
-from . import descriptors, server, swap
+from . import audit, descriptors, server, swap
 from .state import state
 
 PASSED, FAILED = 64, 65  # any other exit means that the detour could not be taken
+MOST_HANGS = 2  # of forks that wait for a thread which they lack
+
+_hangs: list[str] = []
 
 
 def take(test: str) -> None:
     """Returns in the suite's process once all are done, and in each fork to run the test."""
     detours = state.plan.detours.get(test, ())
     open_files = descriptors.Descriptors(server.standard_streams) if detours else None
-    if not (open_files and server.can_fork(open_files)):
+    if not open_files or server.is_tied_down(open_files):
+        return
+    # Cut off from what earlier tests left open, a fork can still pass, but a failure says nothing.
+    is_cut_off = server.leaves_behind(open_files) or state.shares_outside
+    if is_cut_off and audit.uses_unseen_driver():
         return
     for name, file, line, start, end, replacement, limit_s in detours:
+        if is_cut_off and len(_hangs) >= MOST_HANGS:
+            return
         original = state.plan.unedited[file]
         source = original[:start] + replacement + original[end:]
-        fork = partial(_fork, open_files, file, source, limit_s)
+        fork = partial(_fork, open_files, file, source, limit_s, is_cut_off)
         code = fork([(file, line)])
         if code == PASSED and state.plan.edited:  # this run's own mutants may have hidden it
             code = fork([*state.plan.edited, (file, line)])
         if code is None:
             return
-        if code in (PASSED, FAILED):
+        if code == -signal.SIGALRM and is_cut_off:
+            _hangs.append(name)
+        if code == PASSED or (code == FAILED and not is_cut_off):
             state.emit("detour", name, code == FAILED)
 
 
@@ -41,6 +52,7 @@ def _fork(
     file: str,
     source: bytes,
     limit_s: float,
+    is_cut_off: bool,
     swaps: list[tuple[str, int]],
 ) -> int | None:
     """The fork's exit code, or None in the fork itself. The last swap must succeed."""
@@ -56,8 +68,9 @@ def _fork(
         os.rename(aside, path)
         return 1
     if not child:
-        state.plan.events, state.on_detour = "", True
+        state.plan.events, state.plan.stays_inside, state.on_detour = "", is_cut_off, True
         with suppress(Exception):
+            descriptors.let_go(open_files.channels)
             open_files.restore()
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.setitimer(signal.ITIMER_REAL, limit_s)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     Compiled = TypeVar("Compiled", bound=tuple[Any, ...])
 
 outlines: dict[str, list[instrument.Function]] = {}  # of the watched files loaded so far
+faithful: dict[str, list[CodeType]] = {}  # all that we have compiled of them
 
 
 def install() -> None:
@@ -91,6 +92,7 @@ def _instrumented(file: str, path: str) -> CodeType:
         state.emit("broke", file)
         raise
     fix_file_name(code, path)
+    faithful.setdefault(file, []).append(code)
     outlines[file], state.loaded[file] = outline, sites
     state.emit("loaded", file, sites)
     return code

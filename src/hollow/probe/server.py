@@ -29,7 +29,7 @@ def offer(name: str) -> bool:
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
     open_files = descriptors.Descriptors(standard_streams)
-    if not can_fork(open_files):
+    if is_tied_down(open_files) or leaves_behind(open_files):
         return False
     if not _become_server(name):
         return False
@@ -53,12 +53,20 @@ def was_offered(name: str) -> bool:
     return os.path.exists(f"{state.desk}/{name}.taken")
 
 
-def can_fork(open_files: descriptors.Descriptors) -> bool:
-    return open_files.can_be_restored and threading.active_count() == 1 and not state.locked
+def is_tied_down(open_files: descriptors.Descriptors) -> bool:
+    """Whether a fork could spoil what this process holds."""
+    return open_files.has_database or state.locked
+
+
+def leaves_behind(open_files: descriptors.Descriptors) -> bool:
+    """Whether a fork would have to do without a thread or a connection."""
+    return bool(open_files.channels) or threading.active_count() > 1
 
 
 def fork_quietly() -> int:
     """A fork that neither the tests nor the probe can tell from the process itself."""
+    if faulthandler := sys.modules.get("faulthandler"):
+        faulthandler.cancel_dump_traceback_later()  # a fork would wait for ever on its thread
     random = sys.modules.get("random")
     random_state = random and random.getstate()
     outward, state.outward = state.outward, wire.LASTING

@@ -40,7 +40,7 @@ def in_focus(test_id: str, file: str) -> bool:
 class Session:
     def __init__(self, *, helper: bool) -> None:
         self._helper = helper
-        self._pid = os.getpid()
+        self._pid = state.pid()
         self._spent = 0  # of the plan's patience
         self._failed_on_detour = False
         self._shared: dict[str, int] = {}
@@ -66,7 +66,7 @@ class Session:
 
     def announce(self) -> None:
         """Also called in each forked trial, whose run has not heard of this session yet."""
-        self._pid = os.getpid()
+        self._pid = state.pid()
         state.tally.on_first_hit = None
         state.emit("session", self._helper)
 
@@ -102,17 +102,18 @@ class Session:
     @contextmanager
     def sharing(self) -> Iterator[None]:
         """Around set-up whose result outlives the test that triggered it."""
-        own, state.outward = self._take_hits(), wire.INSIDE
+        own, outward, state.outward = self._take_hits(), state.outward, wire.INSIDE
         yield
         if state.outward:
-            state.may_owe_clean_up = True
-            state.emit("outward-for-all" if state.outward == wire.LASTING else "outward-fixture")
+            state.may_owe_clean_up = state.shares_outside = True
+        if state.outward == wire.LASTING:
+            state.emit("outward-for-all")
         self._shared.update(self._take_hits())
-        self._own = own
+        self._own, state.outward = own, max(outward, state.outward)  # one may set up another
 
     def fail(self, test: str, failure: Failure) -> None:
         self._failed_on_detour |= state.on_detour
-        if os.getpid() != self._pid:
+        if state.pid() != self._pid:
             return  # a process that a test forked has wandered back into the framework
         self._spent += state.plan.patience if failure[0] == "assertion" else COST_OF_FAILURE
         if audit.uses_unseen_driver():
@@ -167,6 +168,6 @@ class Session:
         state.report_first_hits()
 
     def release(self) -> None:
-        if not self._helper and os.getpid() == self._pid:
+        if not self._helper and state.pid() == self._pid:
             with suppress(OSError):
                 os.rmdir(f"{state.desk}/{wire.SESSION_CLAIM}")

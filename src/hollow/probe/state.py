@@ -6,6 +6,7 @@ import builtins
 import io
 import os
 import time
+from _thread import get_ident
 
 from . import wire
 from .tally import Tally
@@ -23,7 +24,8 @@ class State:
     def __init__(self) -> None:
         # Held here, where tests that fake the clock or the file system do not reach.
         self.now = time.monotonic
-        self._open, self._write, self._close, self._pid = os.open, os.write, os.close, os.getpid
+        self.pid = os.getpid
+        self._open, self._write, self._close = os.open, os.write, os.close
         self._file, self._replace = io.FileIO, os.replace
         self.desk = ""
         self.plan = wire.Plan()
@@ -37,7 +39,8 @@ class State:
         self.test_started = self.now()
         self.outward = wire.INSIDE
         self.may_owe_clean_up = False  # outside its copy
-        self.wrote_in_copy = ""  # the event that last said so
+        self.shares_outside = False  # a fixture that outlives its test has reached there
+        self.wrote_early = False
         self.locked = False
         self.loaded: dict[str, list[str]] = {}  # the sites of each watched file
 
@@ -51,7 +54,7 @@ class State:
 
     def write(self, path: str, content: bytes) -> None:
         """Others see all of it or nothing."""
-        with self._file(draft := f"{path}.{self._pid()}", "w") as stream:
+        with self._file(draft := f"{path}.{self.pid()}.{get_ident()}", "w") as stream:
             whole = stream.write(content) == len(content)
         if whole:
             self._replace(draft, path)
@@ -73,7 +76,7 @@ class State:
         except OSError:
             return  # the run is over, and this process outlived it
         try:
-            self._write(descriptor, wire.pack((kind, self._pid(), self.now(), details)))
+            self._write(descriptor, wire.pack((kind, self.pid(), self.now(), details)))
         finally:
             self._close(descriptor)
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 import __future__
 
 import ast
-import builtins
 import gc
 from collections.abc import Iterator
 from functools import partial
 from importlib.util import decode_source
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
-from types import CodeType, FunctionType
+from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
 from . import instrument, loading, wire, witness
@@ -18,25 +17,44 @@ from .state import state
 
 CALLING_STYLE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
 
+FRAMES = {GeneratorType: "gi_frame", CoroutineType: "cr_frame", AsyncGeneratorType: "ag_frame"}
 
 _live: dict[str, list[FunctionType]] = {}
+_fixed: set[tuple[str, int]] = set()  # the file and first line of code that cannot be swapped
 
 
 def live_functions(file: str) -> list[FunctionType]:
     """Every function object of a loaded file, closures and wrapped ones included."""
     if file in state.loaded and file not in _live:
-        gc.unfreeze()
-        by_path: dict[str, list[FunctionType]] = {}
-        # Since 3.10 a function names its builtins. Listing all objects would copy a fork's heap.
-        is_quick = hasattr(swap, "__builtins__")
-        for candidate in gc.get_referrers(vars(builtins)) if is_quick else gc.get_objects():
-            if type(candidate) is FunctionType:
-                by_path.setdefault(candidate.__code__.co_filename, []).append(candidate)
-        gc.freeze()
         _live.update({loaded: [] for loaded in state.loaded})
-        for path, functions in by_path.items():
-            _live.get(loading.watched_file(path) or "", []).extend(functions)
+        wholes = (whole for versions in loading.faithful.values() for whole in versions)
+        ours = {id(code) for whole in wholes for code in _nested(whole)}
+        for path, holders in _code_holders().items():
+            if (name := loading.watched_file(path)) in _live:
+                for holder, code in holders:
+                    # A paused generator keeps its code, and a decorator may have made its own.
+                    if type(holder) is FunctionType and id(code) in ours:
+                        _live[name].append(holder)
+                    else:
+                        _fixed.add((name, code.co_firstlineno))
     return _live.get(file, [])
+
+
+def _code_holders() -> dict[str, list[tuple[Any, CodeType]]]:
+    """The functions and the unfinished generators and coroutines, by their code's path."""
+    by_path: dict[str, list[tuple[Any, CodeType]]] = {}
+    frames = {id(kind): name for kind, name in FRAMES.items()}  # a class may refuse to be hashed
+    gc.unfreeze()
+    for found in gc.get_objects():
+        if type(found) is FunctionType:
+            code = found.__code__
+        elif id(type(found)) in frames and (frame := getattr(found, frames[id(type(found))])):
+            code = frame.f_code
+        else:
+            continue
+        by_path.setdefault(code.co_filename, []).append((found, code))
+    gc.freeze()
+    return by_path
 
 
 def swap(file: str, line: int, source: bytes) -> bool:
@@ -46,7 +64,7 @@ def swap(file: str, line: int, source: bytes) -> bool:
         return False
     first, last, _ = around[0]
     stale = [f for f in live_functions(file) if first <= f.__code__.co_firstlineno <= last]
-    if not stale:
+    if not stale or not _fixed.isdisjoint((file, n) for n in range(first, last + 1)):
         return False
     try:
         whole, sites = _compiled_once(file, source, around[0], [f.__code__ for f in stale])
@@ -54,6 +72,7 @@ def swap(file: str, line: int, source: bytes) -> bool:
         return False
     elsewhere = [s for s in state.loaded[file] if not first <= wire.parse_site(s)[1] <= last]
     state.loaded[file] = elsewhere + sites
+    loading.faithful[file].append(whole)
     codes = list(_nested(whole))
     for function in stale:
         twins = [code for code in codes if _shape(code) == _shape(function.__code__)]

@@ -97,6 +97,12 @@ def unpack(data: bytes) -> tuple[list[Any], int]:
     return values, start
 
 
+def is_a_tools_own(path: str) -> bool:
+    """Whether no test would miss it."""
+    folders = ("__pycache__", ".pytest_cache", "pytest-cache-files-", ".hypothesis")
+    return any(f"/{folder}" in f"/{path}" for folder in folders)
+
+
 def site(kind: str, first: int, last: int, file: str) -> str:
     return f"{kind}{first}:{last}:{file}"
 

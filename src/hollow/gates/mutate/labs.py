@@ -39,18 +39,20 @@ class Labs(ExitStack):
             self._lab(next(iter(self._sources)))
 
     def appoint(
-        self, files: set[str], mutants: list[Mutant], hints: Hints, *, shared: bool
+        self, files: set[str], mutants: list[Mutant], hints: Hints, *, careful: bool
     ) -> None:
-        """Run the baseline of each command that these files need, and learn what it tests."""
+        """Run the baseline of each command that these files need, and learn what it tests.
+        A `careful` lab runs its baseline whole, and makes no warm fork."""
         for command, sources in self._sources.items():
             own = {source.path for source in sources}
             if own & files:
                 lab = self._lab(command)
-                lab.warm_up(len(mutants), assist=shared)
+                lab.warm_up(len(mutants), assist=not careful)
                 if len(mutants) == 1 and mutants[0].file in own:
                     lab.rehearse(mutants[0])
                 self._guest.while_waiting()
                 judge = lab.judge(hints)
+                judge.rig.forks_warm = not careful
                 self.untested.update(_in_foreign_language(judge, sources))
                 self.judges |= dict.fromkeys(own - self.untested, judge)
 

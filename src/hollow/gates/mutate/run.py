@@ -19,7 +19,7 @@ from hollow.gates.request import Request, timed
 from hollow.lab.dependencies import inputs_of
 from hollow.lab.inputs import Inputs
 from hollow.lab.judge import Judge
-from hollow.lab.proof import RedInOrder
+from hollow.lab.proof import Unproven
 from hollow.lab.reach import Hints
 from hollow.lab.reading import Outcome
 from hollow.model import Finding, Mutant, MutantResult, Report, Unjudged
@@ -51,13 +51,11 @@ class Run:
 
     def judge(self, killers: dict[str, str], guest: Guest | None = None) -> Inputs | None:
         """Returns what the answer depended on, if it may be reused."""
-        with suppress(RedInOrder):
-            return self._judge(killers, guest or Guest(), share_baseline=True)
-        return self._judge(killers, guest or Guest(), share_baseline=False)
+        with suppress(Unproven):
+            return self._judge(killers, guest or Guest(), careful=False)
+        return self._judge(killers, guest or Guest(), careful=True)
 
-    def _judge(
-        self, killers: dict[str, str], guest: Guest, *, share_baseline: bool
-    ) -> Inputs | None:
+    def _judge(self, killers: dict[str, str], guest: Guest, *, careful: bool) -> Inputs | None:
         report = self._report
         with Labs(self._change, self._request.config, self._scope.sources, guest) as labs:
             with timed(report, "copying"):
@@ -72,7 +70,7 @@ class Run:
             with timed(report, "waiting for the baseline"):
                 files = {statement.first.file for statement in selection.statements}
                 hints = Hints(changed_tests(self._change), killers)
-                labs.appoint(files, list(trials.outcomes), hints, shared=share_baseline)
+                labs.appoint(files, list(trials.outcomes), hints, careful=careful)
             if files & labs.untested:  # their share of the cap goes to the others
                 selection, trials = self._select(labs.untested)
             self._judges = labs.judges

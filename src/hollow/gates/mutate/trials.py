@@ -13,6 +13,7 @@ from hollow.gates.mutate.selection import Selection, Statement
 from hollow.gates.request import Advance
 from hollow.lab.docket import Docket
 from hollow.lab.judge import FLAKY, Judge
+from hollow.lab.proof import Unproven
 from hollow.lab.reading import SURVIVED, Outcome
 from hollow.languages.marks import wrecking_edit
 from hollow.model import Mutant, Shard
@@ -135,6 +136,8 @@ class Trials:
         # A survivor's run was green too, but a mutant can mend a test, so no pass may rest on that.
         if not (self._survivor_fails and SURVIVED in own.values()):
             judge.proof.demand(worker)
+        if not judge.voucher.old_twins_hold(worker):
+            raise Unproven
         if judge.voucher.leans_on_old_twin and not rig.twin(worker, rig.whole([])):
             # A mutant has left something broken outside the copy, and later ones died of that.
             judge.voucher.saw_flakiness = True
