@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
@@ -123,18 +123,26 @@ def settings_from(table: dict[str, Any], origin: str) -> Settings:
     try:
         return msgspec.convert(table, Settings)
     except msgspec.ValidationError as error:
-        if unknown := re.search(r"unknown field `(.*?)`", str(error)):
-            known = [
-                field.encode_name
-                for kind in Table.__subclasses__()
-                for field in msgspec.structs.fields(kind)
-            ]
-            hint = suggestion(unknown[1], known)
-            raise HollowError("config", f"Unknown key {unknown[1]!r} in {origin}.", hint) from None
+        unknown = re.search(r"unknown field `(.*?)`(?: - at `\$\.(\w+))?", str(error))
+        if unknown:
+            cause = f"Unknown key {unknown[1]!r} in {origin}."
+            raise HollowError("config", cause, _hint_for_key(unknown[1], unknown[2])) from None
         cause = str(error).replace(" - at `$.", " for `")
-        raise HollowError(
-            "config", f"Bad value in {origin}: {cause}.", "See docs/configuration.md."
-        ) from None
+        raise HollowError("config", f"Bad value in {origin}: {cause}.", _hint_for(cause)) from None
+
+
+def _hint_for_key(key: str, table: str | None) -> str:
+    kind = {"checks": Check, "faults": Fault}.get(table or "", Settings)
+    if table and key in Settings.__struct_encode_fields__:
+        return f"Move it above [[{table}]], since every key below that belongs to it."
+    return suggestion(key, kind.__struct_encode_fields__)
+
+
+def _hint_for(bad_value: str) -> str:
+    for field in msgspec.structs.fields(Settings):
+        if bad_value.endswith(f"`{field.encode_name}`") and get_origin(field.type) is Literal:
+            return f"Choose from: {', '.join(get_args(field.type))}."
+    return "See docs/configuration.md."
 
 
 def _is_given(value: object) -> bool:

@@ -26,3 +26,12 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     names = sorted(set(known))
     close = get_close_matches(word, names, n=1)
     return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(names)}."
+
+
+def missing_extra(user: str, extra: str) -> HollowError:
+    return HollowError(
+        "missing-extra",
+        f"{user} needs the {extra} extra.",
+        f"In hollow's checkout, run `pipx install --force '.[{extra}]'`; or use "
+        "`uv tool install` or `pip install`, if that is how you installed hollow.",
+    )

@@ -28,6 +28,15 @@ def test_a_regression_test_must_fail_without_the_fix(repo):
     assert report["headline"] == "Passed: 2 of 2 tests can fail; 1 failing on the base's source."
 
 
+def test_a_unittest_file_that_the_base_cannot_import_fails_there(repo):
+    test = "import unittest\nfrom till import tip\nclass Tip(unittest.TestCase):\n"
+    test += "    def test_tip(self): self.assertEqual(tip(3), 6)\n"
+    change = {"till.py": TILL + "def tip(n):\n    return n * 2\n", "test_tip.py": test}
+    repo.start({"till.py": TILL}, change)
+    report = repo.report("verify", "--regression", "--test-cmd", "python -m unittest")
+    assert report["headline"].endswith("1 failing on the base's source.")
+
+
 def test_the_base_may_lack_the_module_or_the_function(repo):
     change = {
         "till.py": TILL + "\n    def tip():\n        return 1\n",

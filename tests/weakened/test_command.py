@@ -65,6 +65,18 @@ def test_a_comment_waives_only_in_the_change_that_adds_it(repo, in_base, level):
 
 
 @pytest.mark.parametrize(
+    ("comment", "trailer", "verdict"),
+    [("  # hollow: allow it used to crash", "", "fail"), ("", "test_one prices moved", "pass")],
+)
+def test_a_test_that_another_only_seems_to_replace_is_waived_as_a_deletion(
+    repo, comment, trailer, verdict
+):
+    other = f"from shop import price\n\ndef test_empty():{comment}\n    price(0)\n"
+    repo.start({FILE: ONE}, {}).commit({FILE: other}, f"Swap\n\nHollow-Allow: {trailer}")
+    assert outcome(repo)[0] == verdict
+
+
+@pytest.mark.parametrize(
     ("path", "broken"), [(FILE, "def test_one(:\n"), ("pytest.ini", "[pytest\n")]
 )
 def test_an_unreadable_file_is_an_error(repo, path, broken):

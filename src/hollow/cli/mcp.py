@@ -18,15 +18,10 @@ def mcp(
     """Serve the gates as tools to a coding agent, over stdio."""
     from importlib.util import find_spec
 
-    from hollow.errors import HollowError
+    from hollow.errors import missing_extra
 
     if find_spec("mcp") is None:
-        raise HollowError(
-            "missing-extra",
-            "`hollow mcp` needs the mcp extra.",
-            "In hollow's checkout, run `pipx install --force '.[mcp]'`; or use "
-            "`uv tool install` or `pip install`, if that is how you installed hollow.",
-        )
+        raise missing_extra("`hollow mcp`", "mcp")
     from hollow.server.tools import server_for
 
     # The SDK would wait for more input before it unwound. Any job stops by itself when we do.

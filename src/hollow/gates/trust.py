@@ -21,7 +21,7 @@ from hollow.model import Finding
 NOT_SET_UP = HollowError(
     "no-config",
     "This project has no hollow.toml, and no [tool.hollow] in pyproject.toml.",
-    'Write one, with at least test-cmd = "pytest" or a check.',
+    'Run `hollow init`, or write one with at least test-cmd = "pytest" or a check.',
 )
 
 

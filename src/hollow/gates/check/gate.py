@@ -23,7 +23,7 @@ from hollow.lab import deadline
 from hollow.lab.focus import Focus
 from hollow.lab.judge import Judge
 from hollow.lab.process import Cancelled
-from hollow.model import MutantResult, Report
+from hollow.model import MutantResult, Report, Unjudged
 
 # After these of `mutate`, `verify` could only say the same.
 NO_BASELINE = frozenset({"flaky", "missing-command", "no-test-command", "red-baseline"})
@@ -104,6 +104,10 @@ class Gates(Guest):
         config = self._request.config
         if not config.settings.has_tests and not self._needs_tests():
             report = Report(gate="mutate", verdict="pass", headline="Passed: nothing to mutate.")
+            report.unjudged = [
+                Unjudged(file=path, kind="no-test-command", reason="no test command is set")
+                for path in self._sources()
+            ]
             return stamped(report, self._change)
         lenient = replace(config, settings=replace(config.settings, allow_empty=True))
         return mutate(replace(self._request, config=lenient), change=self._change, guest=self)
@@ -112,10 +116,10 @@ class Gates(Guest):
         """A project that declares checks and no test command is judged by its checks."""
         config = self._request.config
         by_checks = faultcheck.applies(config) and "mutate" not in config.settings.required
-        return self._touches_source() and not by_checks
+        return bool(self._sources()) and not by_checks
 
-    def _touches_source(self) -> bool:
-        return any(file.role.kind == "source" for file in self._change.files)
+    def _sources(self) -> list[str]:
+        return [file.path for file in self._change.files if file.role.kind == "source"]
 
     def _weakened(self) -> Report:
         report = weakened.judge(self._change, strict=self._strict)
@@ -131,4 +135,4 @@ class Gates(Guest):
     def _verify(self) -> Report:
         examination = self._examination
         # Skipped tests hold nothing up where `mutate` has judged the change.
-        return examination.report(allow_empty=self._touches_source() or not examination.has_tests)
+        return examination.report(allow_empty=bool(self._sources()) or not examination.has_tests)

@@ -121,7 +121,7 @@ class Run:
             raise HollowError(
                 "unknown-mutant",
                 f"This change has no such mutant:{some_of(unknown)}",
-                "Its code may have changed since. `--list --max 0` shows every id.",
+                "Give the whole id. If its code has changed since, `--list --max 0` shows the new.",
             )
         bare = self._scope.named_targets - {mutant.file for mutant in selection.picks}
         if bare and not only:

@@ -106,7 +106,7 @@ def _workers(client: Client) -> list[str]:
 
 
 def _lost(cause: str) -> HollowError:
-    hint = "See the cluster's logs. The scheduler and each worker need this version of hollow."
+    hint = "See the cluster's logs. All its parts need these versions of hollow and of Python."
     return HollowError("cluster", cause, hint)
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 import hollow
 from hollow.change.reader import Change
-from hollow.errors import HollowError
+from hollow.errors import HollowError, missing_extra
 from hollow.evidence.project import checkout_of
 from hollow.evidence.receipts import run_settings
 from hollow.gates.mutate import gate
@@ -35,11 +35,7 @@ def mutate(
     if scheduler is None or list_only:
         return gate.mutate(request, only=only, list_only=list_only)
     if find_spec("distributed") is None:
-        raise HollowError(
-            "missing-extra",
-            "--scheduler needs the cluster extra.",
-            "In hollow's checkout, run `pip install '.[cluster]'`.",
-        )
+        raise missing_extra("--scheduler", "cluster")
     from hollow.gates.sharding.cluster import on_cluster
 
     return on_cluster(request, scheduler)

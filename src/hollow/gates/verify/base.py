@@ -110,7 +110,9 @@ def _read(seen: Observation, subject: Subject) -> str | None:
     if seen.interrupted_test:
         return None
     stem = PurePosixPath(subject.file).stem
-    loading = [f for f in seen.failures if f.test not in seen.tests and stem in (f.test or "")]
+    failed = [failure.test or "" for failure in seen.failures]
+    # unittest makes a test of a file that does not import.
+    loading = [n for n in failed if stem in n and (n not in seen.tests or "._FailedTest." in n)]
     if loading or not (seen.tests or seen.passed or "missing" in seen.flags):
         return f"{FAILS}, where its file or its set-up does not even load"
     return UNKNOWN

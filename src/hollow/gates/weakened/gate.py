@@ -34,6 +34,7 @@ def judge(change: Change, *, strict: bool, proved: Sequence[Finding] = ()) -> Re
     found: list[Finding] = []
     unjudged: list[Unjudged] = []
     tests: dict[str, Test] = {}
+    supplanted: dict[str, Test] = {}
     gc.disable()  # the trees live to the end, and scanning them again and again doubles the time
     try:
         for language in languages_of(sides.touched):
@@ -41,7 +42,9 @@ def judge(change: Change, *, strict: bool, proved: Sequence[Finding] = ()) -> Re
             sources = [
                 path for path in sides.touched if change.roles.of(path)[:2] == ("source", language)
             ]
-            found += Comparison(suites, sides, sources).findings()
+            comparison = Comparison(suites, sides, sources)
+            found += comparison.findings()
+            supplanted |= comparison.supplanted
             unjudged += suites.unread
             tests |= suites.new
     finally:
@@ -53,7 +56,7 @@ def judge(change: Change, *, strict: bool, proved: Sequence[Finding] = ()) -> Re
         *settings.findings(sides),
         *proved,
     ]
-    found = waived(found, change, sides, tests)
+    found = waived(found, change, sides, tests, supplanted)
     if strict:
         found = [replace(each, level="fail") if each.level == "review" else each for each in found]
     unjudged += _left_out(change, sides)

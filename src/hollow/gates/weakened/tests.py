@@ -40,6 +40,7 @@ class Comparison:
         self._untouched = [test for key, test in new.items() if key in same and test.collected]
         self._old = [test for key, test in old.items() if key not in same and _runs(test)]
         self._new = [test for key, test in new.items() if key not in same]
+        self.supplanted: dict[str, Test] = {}  # by an heir with neither its name nor its checks
         self._arrivals = [
             test for test in self._new if test.id not in old or not old[test.id].collected
         ]
@@ -78,6 +79,8 @@ class Comparison:
             heir, owed = heirs[test.id], debts[test.id]
             if heir and _runs(heir):
                 switched.append((test, heir))
+                if heir.name != test.name and not any(debt.partner for debt in own[test.id]):
+                    self.supplanted[heir.id] = test
                 losses = explain(owed, candidates(test), offers[heir.id], ancestors)
                 losses = [self._in_context(loss, test, heir, own[test.id]) for loss in losses]
                 found += summarised(heir, [*losses, *newly_conditional(owed)])

@@ -28,13 +28,25 @@ class Waiver(NamedTuple):
 
 
 def waived(
-    findings: list[Finding], change: Change, sides: Sides, tests: Mapping[str, Test]
+    findings: list[Finding],
+    change: Change,
+    sides: Sides,
+    tests: Mapping[str, Test],
+    supplanted: Mapping[str, Test],
 ) -> list[Finding]:
-    """The findings with the waivers applied, and one more for each waiver that does nothing."""
+    """The findings with the waivers applied, and one more for each waiver that does nothing.
+
+    `supplanted` has the old tests whose heir is only a guess, by that heir. Each may as well have
+    been deleted, so it is waived as a deletion is.
+    """
     waivers = [*_trailers(change, findings), *_comments(sides)]
     idle, result = list(waivers), []
     for each in findings:
         covering = [one for one in waivers if one.reason and _covers(one, each, tests)]
+        if old := supplanted.get(each.subject or ""):
+            deleted = replace(each, kind="test-deleted", file=old.file, subject=old.id)
+            covering = [one for one in covering if one.line is None]
+            covering += [one for one in waivers if one.reason and _covers(one, deleted, {})]
         idle = [one for one in idle if one not in covering]
         result.append(replace(each, level="waived", hint=covering[0].reason) if covering else each)
     for waiver in idle:
