@@ -57,6 +57,14 @@ def test_an_assert_in_unchanged_source_credits_no_test(repo):
     assert kinds(report, "fail") == ["test_run: detects-nothing"]
 
 
+def test_a_project_with_only_checks_is_told_that_its_source_was_not_mutated(repo):
+    check = '[[checks]]\nid = "up"\ncommand = "true"\nfailure-marker = "X"\n'
+    settings = check + 'no-control = "it only shows that the shell is there"\n'
+    repo.start({"hollow.toml": settings}, {"shop.py": "PRICE = 5\n"})
+    unjudged = repo.report("check", "--trust-base")["unjudged"]
+    assert [(each["file"], each["kind"]) for each in unjudged] == [("shop.py", "no-test-command")]
+
+
 def test_a_waiver_for_verify_is_not_called_unused(repo):
     smoke = "def test_smoke():  # hollow: allow it used to crash\n    till.price(1)\n"
     report = start(repo, {"test_more.py": suite(smoke)}).report("check")

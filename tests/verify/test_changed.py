@@ -31,7 +31,7 @@ def test_a_regression_test_must_fail_without_the_fix(repo):
 def test_a_unittest_file_that_the_base_cannot_import_fails_there(repo):
     test = "import unittest\nfrom till import tip\nclass Tip(unittest.TestCase):\n"
     test += "    def test_tip(self): self.assertEqual(tip(3), 6)\n"
-    change = {"till.py": TILL + "def tip(n):\n    return n * 2\n", "test_tip.py": test}
+    change = {"till.py": "def tip(n):\n    return n * 2\n", "test_tip.py": test}
     repo.start({"till.py": TILL}, change)
     report = repo.report("verify", "--regression", "--test-cmd", "python -m unittest")
     assert report["headline"].endswith("1 failing on the base's source.")

@@ -224,7 +224,7 @@ class Examination:
         objections = [finding for finding in found if finding.level != "info"]
         if objections and change.base:
             tests = {subject.id: subject.test for subject in judged if subject.test}
-            objections = waived(objections, change, sides_of(change), tests)[: len(objections)]
+            objections = waived(objections, change, sides_of(change), tests, {})[: len(objections)]
         report.findings = objections + [finding for finding in found if finding.level == "info"]
         if question.regression:
             report.findings += findings.no_regression(judged)
