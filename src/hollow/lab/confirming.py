@@ -1,5 +1,7 @@
 """Run the whole command on a group of unnoticed mutants, and work out what that says of each."""
 
+from functools import partial
+
 from msgspec import Struct
 
 from hollow.lab import ordering
@@ -87,15 +89,9 @@ class Confirmation:
         rig, judge = self._rig, self._judge
         failed = {failure.test for failure in seen.failures} | {seen.interrupted_test} - {None}
         unexplained, rest = set(failed), []
-        for suspect in self._group:
-            mutant, reach = suspect.mutant, suspect.reach
-            at_risk = failed if reach.kind in ("early", "shared") else failed & set(reach.tests)
-            tests = judge.coverage.ranked(mutant, filter(None, at_risk))
-            found: Found = suspect.screened
-            if tests and not suspect.screened.complete:
-                found = judge.screen.against(
-                    self._worker, mutant, reach, tests, Manner(trim=False, defer=False)
-                )
+        tasks = [partial(self._try_alone, suspect, failed) for suspect in self._group]
+        for suspect, tests, found in rig.crew.share(self._worker, tasks):
+            mutant = suspect.mutant
             if isinstance(found, Unnoticed):
                 rest.append(suspect)
                 continue
@@ -105,6 +101,17 @@ class Confirmation:
             unexplained -= set(tests) if found else set()
         ran_all = seen.tests.keys() >= rig.seen.tests.keys() and not seen.interrupted_test
         return rest, bool(failed) and not unexplained and ran_all and rig.is_one_process
+
+    def _try_alone(
+        self, suspect: Suspect, failed: set[str | None], worker: Worker
+    ) -> tuple[Suspect, list[str], Found]:
+        mutant, reach, judge = suspect.mutant, suspect.reach, self._judge
+        at_risk = failed if reach.kind in ("early", "shared") else failed & set(reach.tests)
+        tests = judge.coverage.ranked(mutant, filter(None, at_risk))
+        if not tests or suspect.screened.complete:
+            return suspect, tests, suspect.screened
+        manner = Manner(trim=False, defer=False)
+        return suspect, tests, judge.screen.against(worker, mutant, reach, tests, manner)
 
     def _without_unseen(self, suspects: list[Suspect]) -> list[Suspect]:
         apart = {file for file in self._unseen if self._judge.runs_unseen(self._worker, file)}

@@ -5,9 +5,10 @@ import itertools
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
 
 from hollow.lab.observation import Observation
 from hollow.lab.process import Cancelled
@@ -15,6 +16,7 @@ from hollow.lab.trial import Trial
 from hollow.lab.worker import Project, Worker
 
 Task = Callable[[Worker], None]
+T = TypeVar("T")
 
 CHEAP_COPY_S = 0.3
 RESERVES = 6  # workers that stand in for those whose trial only waits
@@ -139,6 +141,23 @@ class Crew:
         with self._changed:
             self._for_the_first.append(task)
             self._changed.notify_all()
+
+    def share(self, worker: Worker, tasks: Sequence[Callable[[Worker], T]]) -> list[T]:
+        """Do these now, with the help of any worker that falls idle meanwhile."""
+        jobs = [(task, Future[T]()) for task in tasks]
+        waiting = iter(jobs)
+
+        def work(where: Worker) -> None:
+            for task, answer in waiting:
+                try:
+                    answer.set_result(task(where))
+                except Exception as error:
+                    answer.set_exception(error)
+
+        for _ in jobs[1 : self.jobs]:
+            self.submit(work)
+        work(worker)
+        return [answer.result() for _, answer in jobs]
 
     def drain(self) -> None:
         """Work until the queue is empty, counting what tasks add to it."""

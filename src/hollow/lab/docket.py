@@ -170,10 +170,9 @@ class Docket:
         if kills and not (groups or self._has_run_whole or self._judge.proof.is_green):
             kills = self._start_clean_run(kills)
         self._has_run_whole |= bool(groups)
-        can_carry = rig.is_one_process and not rig.seen.parallel
-        walked, carried = ordering.shared_out(
-            rig, kills, [fixed_in(g) for g in groups if can_carry]
-        )
+        can_carry = not (rig.seen.parallel or rig.seen.failures)
+        carriers = [fixed_in(group) for group in groups if can_carry]
+        walked, carried = ordering.shared_out(rig, kills, carriers)
         priority = URGENT if self._fail_fast else WHOLE_RUN
         for group, share in zip(groups, carried or [[] for _ in groups], strict=True):
             self._submit(partial(self._confirm, group, share), priority)
@@ -208,7 +207,7 @@ class Docket:
                     self._run_alone(mutant)
 
     def _confirm(self, group: list[Suspect], kills: list[KilledApart], worker: Worker) -> None:
-        if len(group) == 1 and not self._rig.is_one_process:
+        if len(group) == 1 and not (kills or self._rig.is_one_process):
             self._by_command(group[0].mutant, worker)
             return
         confirmation = Confirmation(self._judge, worker, group)
