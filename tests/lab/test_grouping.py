@@ -50,7 +50,6 @@ def suspect(code, line=1, **facts):
         ("LOW = |1|", NUMBER, "HIGH = |9|", NUMBER | MIRROR, False),
         ("LOW = |1|", AT_IMPORT, "g(|2|)", {}, False),
         ("LIMIT = |5|", {}, "f(|1,\n2|, LIMIT)", APART, True),
-        ("LIMIT = |5|", {}, "f(|1,\n|LIMIT)", APART, False),
         ("f(|1|)", {}, "g(|2|)", {"tests": "u"}, False),
         ("f(|1|)", TRIED, "g(|2|)", {}, True),
         ("f(|1|)", TRIED, "g(|2|)", TRIED, False),

@@ -9,11 +9,11 @@ from hollow.lab.observation import Observation
 class Costs:
     def __init__(self, baseline: Observation) -> None:
         self._own = {name: run.seconds for name, run in baseline.tests.items()}
-        self._fixtures: dict[str, float] = {}
+        self._fixtures: dict[str, float] = defaultdict(float)
         self._needs: dict[str, set[str]] = defaultdict(set)
-        for set_up in sorted(baseline.set_ups, key=lambda set_up: set_up.seconds):
-            self._fixtures[set_up.fixture] = set_up.seconds
-            if set_up.payer in self._own:
+        for set_up in baseline.set_ups:
+            self._fixtures[set_up.fixture] = max(self._fixtures[set_up.fixture], set_up.seconds)
+            if set_up.payer in set_up.users and set_up.payer in self._own:
                 self._own[set_up.payer] = max(0, self._own[set_up.payer] - set_up.seconds)
             for name in set_up.users:
                 self._needs[name].add(set_up.fixture)

@@ -87,7 +87,7 @@ class Suspect(Struct, frozen=True, eq=False):
 
 def suspect_of(mutant: Mutant, reach: Reach, screened: Unnoticed, content: bytes) -> Suspect:
     start = content.rfind(b"\n", 0, mutant.edit.start) + 1
-    line = content[start : content.find(b"\n", max(start, mutant.edit.end - 1)) + 1 or None]
+    line = content[start : content.find(b"\n", mutant.edit.end) + 1 or None]
     definition = DEFINITION.match(content, mutant.statement)
     defines = definition and (definition[1] or definition[2])
     writes = WRITE.match(content, mutant.statement)
