@@ -1,3 +1,4 @@
+import compileall
 import os
 from pathlib import Path
 
@@ -47,6 +48,34 @@ def test_any_input_that_changes_earns_the_verdict_again(repo, run, tmp_path):
     assert not run()["cached"]
     repo.write({"local/off": ""})
     assert run()["verdict"] == "fail"
+
+
+QUIET_READS = {
+    "from its bytecode": ("local/settings.py", "from local import settings; rate = settings.R"),
+    "and rewritten": (
+        "local/rate",
+        "text = read(PATH); open(PATH, 'w').write(text); rate = text[-1]",
+    ),
+    "by a pool's worker": ("../outside", "rate = Pool(1).apply(read, [PATH])[-1]"),
+}
+
+
+@pytest.mark.parametrize("how", QUIET_READS)
+def test_a_file_is_an_input_however_it_is_read(repo, how):
+    name, reads = QUIET_READS[how]
+    path = repo.root / name
+    test = f"""
+        from multiprocessing import Pool
+        PATH = {str(path.resolve()) if name.startswith("..") else name!r}
+        def read(path): return open(path).read()
+        def test_rate(): {reads}; assert int(rate) == 3
+        """
+    project(repo, {"tests/test_a.py": test}, {".gitignore": "local/\n__pycache__/\n"})
+    repo.write({name: "R = 3"})
+    compileall.compile_file(path, quiet=1)
+    assert [mutate(repo, "--max", "1", "-j1")["cached"] for _ in range(2)] == [False, True]
+    repo.write({name: "R = 40"})
+    assert mutate(repo, "--max", "1", "-j1")["error"]["code"] == "red-baseline"
 
 
 def test_nothing_is_reused_in_ci(run):

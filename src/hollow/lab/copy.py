@@ -21,6 +21,7 @@ class Copy:
     def __init__(self, manifest: Manifest, root: Path) -> None:
         self.root = root
         self._manifest = manifest
+        self._replaced: set[str] = set()
         self._written: set[str] = set()  # for the last run
         self._mounts = {*manifest.environments, *manifest.shared}
         self._children: dict[str, list[str]] = {folder: [] for folder in manifest.folders}
@@ -58,7 +59,7 @@ class Copy:
     def was_read(self, path: str) -> bool:
         """Files are copied with an access time of zero, which the first read moves."""
         try:
-            if os.lstat(self.root / path).st_atime_ns != 0:
+            if path in self._replaced or os.lstat(self.root / path).st_atime_ns != 0:
                 return True
             with open(self.root / path, "rb") as stream:  # does this file system tell at all?
                 stream.read(1)
@@ -103,6 +104,7 @@ class Copy:
             if prefix + name not in but:
                 _place(entry, f"{place}/{name}")
                 undone.append(prefix + name)
+                self._replaced.add(prefix + name)
         return undone + [path for child in folders for path in self._restore(child, but)]
 
     def _forget_bytecode(self, path: str) -> None:

@@ -41,7 +41,8 @@ def inputs_of(judge: Judge, snapshot: Snapshot) -> Inputs | None:
     outside.update(
         f"{snapshot.root}/{path}"
         for path in ignored
-        if path not in copied or any(copy.was_read(path) for copy in copies)
+        # Python may read a module's bytecode alone.
+        if path not in copied or path.endswith(".py") or any(c.was_read(path) for c in copies)
     )
     if inputs.changed_since(outside, snapshot.taken_ns):
         return None

@@ -136,10 +136,8 @@ def _connected(database: Any) -> None:
     path, _, options = os.fsdecode(database).removeprefix("file:").partition("?")
     if path in ("", ":memory:") or "mode=memory" in options:
         return
-    if "mode=ro" in options or "immutable=1" in options:
-        _opened(path, None, os.O_RDONLY)
-    else:
-        _changed(path)
+    is_read_only = "mode=ro" in options or "immutable=1" in options
+    _opened(path, None, os.O_RDONLY if is_read_only else os.O_RDWR)
 
 
 def _renamed(source: Any, destination: Any, *_: object) -> None:
@@ -195,12 +193,18 @@ def _opened(path: Any, _mode: object, flags: int) -> None:
     path = _absolute(path)
     if path.startswith(DEVICES) or path.endswith(".pyc") or "/__pycache__/" in path:
         return
-    _read.add(path)
+    _note_read(path)
     counts = state.plan.record and (state.test or not state.has_tested)
     if counts and loading.watched_file(path) and _package(sys._getframe(2)) != __package__:
         state.emit("source-read-by-test" if state.test else "source-read")
     if not path.startswith(_installed) and "-packages/" not in path and path[-3:] != ".py":
         _outward(how=wire.IN_PASSING)
+
+
+def _note_read(path: str) -> None:
+    if state.is_offshoot and state.plan.record and path not in _read:
+        state.emit("inputs", [path], [])  # a pool's worker ends with no clean-up
+    _read.add(path)
 
 
 def _folder_listed(path: Any) -> None:

@@ -38,7 +38,7 @@ def offer(name: str) -> bool:
         for file in state.loaded:
             swap.live_functions(file)
         _fork_on_request(name)
-        state.forked, state.outward = name, wire.INSIDE
+        state.forked, state.is_offshoot, state.outward = name, False, wire.INSIDE
         state.load_plan()
         open_files.restore()
         _apply_edits(name)

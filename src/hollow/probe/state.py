@@ -32,6 +32,7 @@ class State:
         self.tally = Tally(self._run_away)
         self.ran_away = False
         self.forked = ""  # the fork server of which this process is one trial
+        self.is_offshoot = False  # the tests forked it
         self.test: str | None = None
         self.status: int | None = None  # of the finished test session
         self.has_tested = False
@@ -94,7 +95,7 @@ class State:
             raise KeyboardInterrupt
 
     def after_fork(self) -> None:
-        self.forked = ""
+        self.forked, self.is_offshoot = "", True
         self.tally.take()
         self.report_first_hits()
 
