@@ -11,6 +11,7 @@ function start(desk) {
   loadPlan(desk);
   const nodeTest = require("./node_test.cjs");
   nodeTest.exitIfUnwanted();
+  nodeTest.restartWithoutCoverageFloor();
   const [files, tools] = [require("./files.cjs"), require("./tools.cjs")];
   if (state.plan.liftCoverageFloor) tools.liftCoverageFloors();
   if (tools.isLauncher || tools.isChecker) {

@@ -7,6 +7,7 @@ const session = require("./session.cjs");
 const { state, now, inCopy, isInSession } = require("./state.cjs");
 
 const HARNESS = "NativeModule internal/test_runner/harness";
+const FLOOR = /^--test-coverage-(lines|branches|functions)(=|$)/;
 const isFileProcess = isMainThread && Boolean(process.env.NODE_TEST_CONTEXT) && !isInSession();
 const isParent = !process.env.NODE_TEST_CONTEXT && process.execArgv.includes("--test");
 const idOf = session.namer();
@@ -20,6 +21,18 @@ function exitIfUnwanted() {
   if (isUnwanted(file)) process.exit(0);
   session.begin("node:test", process.ppid, inCopy(file));
   if (session.hasSeenEnough()) process.exit(1);
+}
+
+/** A floor would count the probe's own files, and Node has read its options by now. */
+function restartWithoutCoverageFloor() {
+  if (!isParent || isInSession()) return;
+  const { execPath, execArgv, argv } = process;
+  const isFloor = (word, index) => FLOOR.test(word) || FLOOR.exec(execArgv[index - 1])?.[2] === "";
+  const options = execArgv.filter((word, index) => !isFloor(word, index));
+  if (options.length === execArgv.length) return;
+  const { spawnSync } = require("child_process");
+  const { status } = spawnSync(execPath, [...options, ...argv.slice(1)], { stdio: "inherit" });
+  process.exit(status ?? 1);
 }
 
 function install(script) {
@@ -113,4 +126,4 @@ function observe(prototype, script) {
   });
 }
 
-module.exports = { exitIfUnwanted, install };
+module.exports = { exitIfUnwanted, restartWithoutCoverageFloor, install };
