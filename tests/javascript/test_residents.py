@@ -19,6 +19,16 @@ STATES = {
     "builtin": ('require("fs").promises.mark', 'require("fs").promises.mark = value'),
     "variable": ("process.env.MARK", 'process.env.MARK = value ? "1" : ""'),
     "package": ('require("ms").mark', 'require("ms").mark = value'),
+    "argument": (
+        'process.argv.includes("-x")',
+        'value ? process.argv.push("-x") : process.argv.pop()',
+    ),
+    "clock": ("performance.mark === true", "performance.mark = value"),
+    "crypto": ("crypto.mark", "crypto.mark = value"),
+    "output": (
+        'process.stdout.listenerCount("mark")',
+        'process.stdout[value ? "on" : "off"]("mark", String)',
+    ),
     "setter": (
         'require("events").defaultMaxListeners === 99',
         'require("events").defaultMaxListeners = value ? 99 : 10',
@@ -45,7 +55,11 @@ def judged(repo):
 def test_what_a_failed_test_leaves_kills_no_later_mutant(repo, runner, state):
     read, write = STATES[state]
     test = f"""const set = (value) => {{ {write}; }};
-        it("adds", () => {{ assert(!({read})); set(true); {CHECK_SOME} set(false); }});"""
+        it("adds", () => {{
+            assert(!({read}));
+            assert.equal(calc.f0(2, 3), 5); // this kill leaves nothing, so its twin passes
+            set(true); {CHECK_SOME} set(false);
+        }});"""
 
     assert judged(project(repo, runner, SOURCE, test)) == FATES
 
@@ -164,3 +178,19 @@ def test_a_package_that_imports_the_project_decides_nothing_by_old_code(repo):
     repo.write({"node_modules/loader/index.js": "module.exports = (path) => import(path);"})
 
     assert judged(repo) == FATES
+
+
+@pytest.mark.parametrize(
+    ("runner", "file"),
+    [("mocha", ".mocharc.js"), ("jest", "jest.config.js"), ("vitest", "vitest.config.cjs")],
+)
+@pytest.mark.parametrize("is_made", [True, False])
+def test_a_folder_that_the_configuration_makes_is_there_for_a_mutant(repo, runner, file, is_made):
+    dump = 'require("fs").writeFileSync("dumps/last", "")'
+    source = "".join(f"exports.f{n} = (a, b) => a + b > 0 || {dump};\n" for n in range(3))
+    test = 'it("calls", () => { calc.f0(2, 3); calc.f1(2, 3); calc.f2(2, 3); });'
+    settings = 'require("fs").mkdirSync("dumps", { recursive: true });' * is_made
+    project(repo, runner, source, test, base={file: settings + "module.exports = {};"})
+
+    fate = "survived" if is_made else "killed exception"
+    assert judged(repo) == {(line, fate) for line in (1, 2, 3)}

@@ -1,6 +1,7 @@
 """Type checks, linters, builds and coverage floors around the tests, and the shared packages."""
 
 import json
+import subprocess
 
 import pytest
 from javascript.projects import ADD, CALLS, CHECKS, install, manifest, mutate, project, verdicts
@@ -81,6 +82,17 @@ def test_lost_coverage_is_no_kill(repo, runner, script):
     assert verdicts(report) == {(2, "survived")}
 
 
+@pytest.mark.parametrize(("check", "fate"), [("assert", "killed assertion"), ("void", "survived")])
+def test_nodes_own_coverage_floor_decides_nothing(repo, check, fate):
+    if "--test-coverage-lines" not in subprocess.check_output(["node", "--help"], text=True):
+        pytest.skip("This Node has no coverage floor.")
+    script = "RUN --experimental-test-coverage --test-coverage-lines=90 --test-coverage-branches 90"
+    test = f'it("clamps", () => {{ {check}(calc.clamp(10) + calc.clamp(1) === 10); }});'
+    project(repo, "node:test", GUARDED, test, script=script)
+
+    assert verdicts(mutate(repo, operators="remove-guard")) == {(2, fate)}
+
+
 def test_a_later_step_that_runs_the_code_can_kill(repo):
     later = """node -e 'process.exitCode = +(require("./calc").add(2, 3) !== 5)'"""
     project(repo, "mocha", ADD, CALLS, script=f"RUN && {later}")
@@ -101,6 +113,18 @@ def test_a_shared_package_cannot_be_written(repo):
 
     assert mutate(repo)["verdict"] == "pass"
     assert (repo.root / "node_modules/notes/index.js").read_text() == "kept"
+
+
+@pytest.mark.parametrize(("folder", "code"), [('require("root")', "red-baseline"), ('"."', None)])
+def test_a_package_cannot_lead_a_write_into_the_working_tree(repo, folder, code):
+    write = f'require("fs").writeFileSync({folder} + "/notes.txt", "changed")'
+    project(repo, "mocha", ADD, f'it("writes", () => {write});{CHECKS}', base={"notes.txt": "kept"})
+    repo.write({"node_modules/root/index.js": 'module.exports = __dirname + "/../..";'})
+
+    error = mutate(repo)["error"]
+
+    assert (repo.root / "notes.txt").read_text() == "kept"
+    assert (error and error["code"]) == code
 
 
 def test_what_a_tool_keeps_beside_the_packages_is_never_stale(repo):

@@ -63,6 +63,7 @@ class NodeDesk:
             "copy": str(copy),
             "lab": str(desk.parent),
             "shared": [str((root / path).resolve()) for path in manifest.shared],
+            "linksOut": [str(copy / path) for path in manifest.links_out],
             "watched": [source.path for source in self._sources],
             "owner": janitor.marker(desk.parent) + "_SESSION",
             "claim": str(desk / wire.SESSION_CLAIM),

@@ -15,6 +15,10 @@ const WRITING = constants.O_WRONLY | constants.O_RDWR | constants.O_CREAT;
 const ON_CONTENT = { writeFile: 0, appendFile: 0, truncate: 0, chmod: 0, open: 0, copyFile: 1 };
 const ON_ENTRY = { mkdir: 0, mkdtemp: 0, rm: 0, rmdir: 0, unlink: 0, symlink: 1, link: 1, cp: 1 };
 
+const OF_A_TOOL = /\/(node_modules|coverage|\.nyc_output)(\/|$)/;
+const made = new Set(); // paths in the copy
+let hasTempFolder = false;
+
 const isUnder = (path, folder) => path.startsWith(`${folder}/`);
 const isShared = (path) => state.plan.shared.some((folder) => isUnder(path, folder));
 
@@ -24,7 +28,11 @@ function absolute(path) {
 }
 
 function real(path) {
-  return existsSync(path) ? realpath(path) : join(real(dirname(path)), basename(path));
+  try {
+    return realpath(path);
+  } catch {
+    return join(real(dirname(path)), basename(path));
+  }
 }
 
 /** The three forms of a file system function, each with its way to report an error. */
@@ -41,27 +49,48 @@ function eachForm(name, check) {
   around(fs.promises, name, reporting((error) => Promise.reject(error)));
 }
 
+/** Whether this process has made something that will be cleared away before the next trial. */
+const hasMadeFiles = () => hasTempFolder || [...made].some(existsSync);
+
+function noteWrite(path, name) {
+  const { copy, desk } = state.plan;
+  hasTempFolder ||= name === "mkdtemp" && isUnder(path, desk);
+  if (isUnder(path, copy) && !OF_A_TOOL.test(path.slice(copy.length))) made.add(path);
+}
+
+/** What a write to `path`, which really goes to `target`, would harm. */
+function ownerOf(path, target) {
+  const { root, lab, linksOut } = state.plan;
+  if (isShared(target)) return "node_modules, which it shares,";
+  if (linksOut.some((link) => isUnder(`${path}/`, link)) && !isUnder(target, lab)) {
+    return "what lies behind this link";
+  }
+  return isUnder(target, root) && !isUnder(target, lab) ? "your working tree" : null;
+}
+
 /** `changedElsewhere` hears of each write that another worker could meet. */
 function guard(changedElsewhere) {
-  function refusal(given, { follows, makesFolder }) {
+  function refusal(given, name) {
     const path = absolute(given);
-    if (!isUnder(path, state.plan.lab) && !/^\/(dev|proc)\//.test(path)) changedElsewhere();
-    if (!path.includes("/node_modules/") || (makesFolder && existsSync(path))) return null;
-    if (!isShared(follows ? real(path) : join(real(dirname(path)), basename(path)))) return null;
-    const message = `EROFS: hollow shares node_modules and keeps it read-only, '${path}'`;
-    return Object.assign(new Error(message), { code: "EROFS", path });
+    if (/^\/(dev|proc)\//.test(path)) return null;
+    if (!isUnder(path, state.plan.lab)) changedElsewhere();
+    if (name === "mkdir" && existsSync(path)) return null;
+    noteWrite(path, name);
+    const target = name in ON_CONTENT ? real(path) : join(real(dirname(path)), basename(path));
+    const owner = ownerOf(path, target);
+    const message = `EROFS: hollow keeps ${owner} read-only, '${path}'`;
+    return owner && Object.assign(new Error(message), { code: "EROFS", path });
   }
   const writes = (flags) =>
     typeof flags === "number" ? flags & WRITING : /^[wa]|^rs?\+/.test(flags);
   for (const [name, index] of Object.entries({ ...ON_CONTENT, ...ON_ENTRY })) {
-    const how = { follows: name in ON_CONTENT, makesFolder: name === "mkdir" };
     eachForm(name, (given) =>
       name === "open" && (typeof given[1] === "function" || !writes(given[1]))
         ? null
-        : refusal(given[index], how),
+        : refusal(given[index], name),
     );
   }
-  eachForm("rename", ([from, to]) => refusal(from, {}) ?? refusal(to, {}));
+  eachForm("rename", ([from, to]) => refusal(from, "rename") ?? refusal(to, "rename"));
 }
 
 function beforeReading(notice) {
@@ -89,4 +118,4 @@ function hideCounters() {
   beforeReading((given, path) => (given[0] = texts.get(path) ?? given[0]));
 }
 
-module.exports = { guard, redirect, hideCounters };
+module.exports = { guard, hasMadeFiles, redirect, hideCounters };

@@ -5,7 +5,7 @@ const { hasRunHere } = require("./counters.cjs");
 const { around, afterLoading } = require("./hooks.cjs");
 const compiling = require("./jest_compiling.cjs");
 const leavings = require("./leavings.cjs");
-const { serve } = require("./resident.cjs");
+const { serve, isStartUnrepeatable } = require("./resident.cjs");
 const session = require("./session.cjs");
 const { state, isInSession } = require("./state.cjs");
 
@@ -21,7 +21,7 @@ function canStay(global, project) {
 /** Hears which test files Jest has found. */
 function consider(tests, global, project) {
   if (suite) return;
-  if (state.plan.stays && canStay(global, project)) {
+  if (state.plan.stays && canStay(global, project) && !isStartUnrepeatable()) {
     suite = tests;
     compiling.keepScripts();
     leavings.remember();
@@ -36,8 +36,9 @@ async function run(proceed, [asked, projects]) {
   const { stays, whole, focus } = state.plan;
   const options = Object.keys(focus).length ? { ...asked, passWithNoTests: true } : asked;
   const alone = stays && !whole && { bail: 0, runInBand: true };
+  const unsplit = !whole && { shard: undefined }; // the chosen files are all of this shard
   compiling.prepareCache();
-  const ended = await proceed({ ...options, ...alone }, projects);
+  const ended = await proceed({ ...options, ...alone, ...unsplit }, projects);
   if (!runFile) return ended;
   const codeOf = ({ results }) => Number(!results.success);
   const again = async () => {
@@ -49,7 +50,7 @@ async function run(proceed, [asked, projects]) {
   const tidy = async () => {
     // A timer that is left running may hang the whole command, or fail it.
     if (!state.plan.whole || ended.globalConfig.forceExit) leavings.stopTimers();
-    // Its configuration has imported a watched file, and would keep this trial's version of it.
+    // A transformer or an environment has imported a watched file, and would keep this version.
     if (hasRunHere() || !(await leavings.comesToRest())) return false;
     return !(state.plan.whole && process.exitCode) && leavings.undo();
   };

@@ -20,6 +20,7 @@ const { is } = Object;
 
 const saved = new Map(); // each object's own properties
 const assignments = []; // each takes back one that went through a setter
+const settings = []; // each puts back a value whose setter cannot be watched
 const started = new Set(); // timers
 const open = new Set(); // servers and children, even those that would let the process end
 let listeners, folder, mask;
@@ -33,26 +34,36 @@ function save(object, depth = DEPTH) {
   const own = new Map();
   saved.set(object, own);
   for (const key of ownKeys(object)) {
-    if (depth) watchSetter(object, key);
+    if (depth) watchAccessor(object, key);
     own.set(key, getOwnPropertyDescriptor(object, key));
     const { value } = own.get(key);
     if (!isObject(value) || isPrivate(key)) continue;
-    const isShallow = typeof value === "function" || isNamespace(value);
+    const isShallow = typeof value === "function" || Array.isArray(value) || isNamespace(value);
     if (key === "prototype") save(value, 0);
     else if (depth > 1 && isShallow) save(value, depth - 1);
   }
 }
 
-/** Fake clocks replace `performance` in this way. Reading it sooner would load it. */
-function watchSetter(object, key) {
-  const { get, set } = getOwnPropertyDescriptor(object, key);
-  if (!get || !set) return;
-  defineProperty(object, key, {
+/** Such as `performance` or `fs.promises`, which reading sooner would load. */
+function watchAccessor(object, key) {
+  const { get, set, configurable } = getOwnPropertyDescriptor(object, key);
+  if (!get || isPrivate(key)) return;
+  if (set && !configurable) {
+    const was = get.call(object);
+    settings.push(() => is(get.call(object), was) || set.call(object, was));
+  }
+  const watched = {
+    get() {
+      const value = get.call(this);
+      save(value, 0);
+      return value;
+    },
     set(value) {
       if (this === object) assignments.push(set.bind(object, get.call(object)));
       set.call(this, value);
     },
-  });
+  };
+  defineProperty(object, key, { get: watched.get, set: set && watched.set });
 }
 
 /** False if something cannot be put back. */
@@ -78,11 +89,14 @@ const areSame = (a, b) =>
   a.writable === b.writable &&
   a.configurable === b.configurable;
 
-function restoreListeners() {
-  for (const event of new Set([...process.eventNames(), ...listeners.keys()])) {
-    const [was, now] = [listeners.get(event) ?? [], process.rawListeners(event)];
-    for (const listener of now) if (!was.includes(listener)) process.off(event, listener);
-    for (const listener of was) if (!now.includes(listener)) process.on(event, listener);
+const listenersOf = (emitter) =>
+  new Map(emitter.eventNames().map((event) => [event, emitter.rawListeners(event)]));
+
+function restoreListeners(emitter, byEvent) {
+  for (const event of new Set([...emitter.eventNames(), ...byEvent.keys()])) {
+    const [was, now] = [byEvent.get(event) ?? [], emitter.rawListeners(event)];
+    for (const listener of now) if (!was.includes(listener)) emitter.off(event, listener);
+    for (const listener of was) if (!now.includes(listener)) emitter.on(event, listener);
   }
 }
 
@@ -121,7 +135,7 @@ function remember(...shared) {
   const { env, stdout, stderr } = process;
   for (const object of [env, stdout, stderr, console, Module._extensions]) save(object, 0);
   save(Buffer);
-  listeners = new Map(process.eventNames().map((event) => [event, process.rawListeners(event)]));
+  listeners = [process, stdout, stderr].map((emitter) => [emitter, listenersOf(emitter)]);
   [folder, mask] = [process.cwd(), process.umask()];
 }
 
@@ -144,8 +158,9 @@ async function comesToRest() {
 /** Whether the process is now as it was. */
 function undo() {
   stopTimers();
-  restoreListeners();
+  for (const [emitter, byEvent] of listeners) restoreListeners(emitter, byEvent);
   while (assignments.length) assignments.pop()();
+  for (const putBack of settings) putBack();
   const done = [...saved].map(([object, own]) => restore(object, own)).every(Boolean);
   process.chdir(folder);
   process.umask(mask);

@@ -5,7 +5,6 @@ const { readFileSync } = require("fs");
 const Module = require("module");
 const { fileURLToPath } = require("url");
 const { isModuleNamespaceObject } = require("util").types;
-const { hasRunHere } = require("./counters.cjs");
 const { around, before, afterLoading } = require("./hooks.cjs");
 const leavings = require("./leavings.cjs");
 const resident = require("./resident.cjs");
@@ -91,7 +90,7 @@ function giveUp(error) {
 }
 
 function keepWhatIsLoaded(Mocha) {
-  isReloadable &&= !hasRunHere();
+  isReloadable &&= !resident.isStartUnrepeatable();
   kept = new WeakSet(Object.values(cache));
   before(Module.prototype, "_compile", ([code], module) => {
     if (code.includes("import") && !stays(module) && IMPORTS.test(code)) outlasts(module.filename);
@@ -108,15 +107,17 @@ function stays(module) {
 
 const passing = () => Object.entries(cache).filter(([, module]) => !stays(module));
 
-/** Node never forgets an ES module. A package's may hold state, and the project's a mutant. */
+/** For a module that is not loaded anew. A package's may hold state, and the project's a mutant. */
 function outlasts(file) {
   if (isPackage(file)) emit("spoilable");
   else isReloadable = false;
 }
 
 function canReload() {
-  for (const [file, { exports }] of passing()) {
-    if (isModuleNamespaceObject(exports)) outlasts(file);
+  for (const [file, { exports, children = [] }] of passing()) {
+    if (isModuleNamespaceObject(exports)) outlasts(file); // Node never forgets an ES module
+    const borrowed = children.filter((child) => stays(child) && !OF_MOCHA.test(child.filename));
+    for (const { filename } of borrowed) outlasts(filename);
     isReloadable &&= !file.endsWith(".node");
   }
   return isReloadable;

@@ -2,6 +2,8 @@
 "use strict";
 
 const { existsSync, openSync, readFileSync, readSync, writeSync } = require("fs");
+const { hasRunHere } = require("./counters.cjs");
+const { hasMadeFiles } = require("./files.cjs");
 const session = require("./session.cjs");
 const { state, loadPlan, emit } = require("./state.cjs");
 
@@ -31,6 +33,12 @@ async function serve(code, { again, tidy }) {
   }
 }
 
+/**
+ * To be asked before the first test file loads. A configuration that has imported a watched file
+ * would keep this trial's version of it, and the files that it has made would be gone in the next.
+ */
+const isStartUnrepeatable = () => hasRunHere() || hasMadeFiles();
+
 const contents = new Map();
 
 /** The files that trials edit, if they are not as they were at the last call. */
@@ -42,4 +50,4 @@ function changedFiles() {
   });
 }
 
-module.exports = { serve, changedFiles };
+module.exports = { serve, isStartUnrepeatable, changedFiles };

@@ -86,13 +86,18 @@ class Reporter {
     }
     Object.assign(process.env, TMPDIR && { TMPDIR });
     narrowToFocus(vitest);
+    const { shard } = vitest.config;
     around(vitest, "runFiles", (proceed, [specs, ...rest]) => {
       const focused = specs.filter((spec) => session.isInFocus(pathOf(spec)));
       const chosen = () => (state.plan.warmsUp ? [] : session.likeliestFirst(focused, pathOf));
-      const run = () => proceed(chosen(), ...rest);
+      const run = () => {
+        vitest.config.shard = state.plan.whole ? shard : undefined; // it would split them again
+        return proceed(chosen(), ...rest);
+      };
       // A global set-up must be torn down after each trial.
       const hasSetUp = [vitest, ...vitest.projects].some((one) => one.config.globalSetup?.length);
-      if (state.plan.stays && !hasSetUp && vitest.invalidateFile) return this.#serve(run);
+      const canStay = !hasSetUp && !resident.isStartUnrepeatable() && vitest.invalidateFile;
+      if (state.plan.stays && canStay) return this.#serve(run);
       return state.plan.warmsUp ? process.exit(0) : run();
     });
   }
@@ -115,7 +120,7 @@ class Reporter {
       result = await run();
       return Number(session.hasFailed() || Boolean(state.plan.whole && process.exitCode));
     };
-    // Its configuration has imported a watched file, and would keep this trial's version of it.
+    // A plugin has imported a watched file, and would keep this trial's version of it.
     const tidy = async () => !hasRunHere() && (await this.#forget());
     const again = () => {
       this.#refresh();
