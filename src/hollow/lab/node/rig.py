@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from hollow.lab.node.events import LOOPED, RELOADABLE, SPOILABLE
+from hollow.lab.node.events import LOOPED, REFUSED, RELOADABLE, SETS_SCENE, SPOILABLE, STALE
 from hollow.lab.node.launch import SLOW_STARTERS, is_plain_runner
 from hollow.lab.observation import Observation
 from hollow.lab.reach import STATEMENTS, sites_at
@@ -13,10 +13,15 @@ from hollow.lab.rig import LEAST_LIMIT_S, Rig
 from hollow.lab.trial import Trial, Way
 from hollow.lab.worker import Worker
 from hollow.model import Edit
+from hollow.probe import wire
 
 SLOW_TEST_S = 0.25
 FEW_FILES = 6
 WITNESS_FILES = 2
+# What the left-out tests before a killer may take, if its kill is to be repeated after them.
+CHEAP_REPEAT_S = 0.1
+DEAR_REPEAT_S = 2.0  # where the killer does not itself run the edit, and so depends on state
+QUICK_START_S = 1.0
 MANY_HITS = 1024  # of one site in one test; the probe counts no fewer
 
 
@@ -63,8 +68,51 @@ class NodeRig(Rig):
             return self._where_reached(worker, trial, trial.witness["statement"][0])
         is_first_try = trial.may_give_up and bool(trial.edits and trial.tests)
         if is_first_try and trial.way == "cold" and self.seen.framework != "vitest":
-            return self._past_loops(worker, trial) or self._run(worker, trial)
-        return self._run(worker, trial)
+            seen = self._past_loops(worker, trial) or self._run(worker, trial)
+        else:
+            seen = self._run(worker, trial)
+        if repeat := self._in_order(trial, seen):
+            again = self._run(worker, repeat)
+            if again.passed or again.flags & {REFUSED, STALE}:
+                return again
+            self._repeated.add(trial.edits)
+        return seen
+
+    def _in_order(self, trial: Trial, seen: Observation) -> Trial | None:
+        """A narrow trial that failed, with all that shares the killer's process and comes before
+        it: an earlier test may hide the mutant. None if nothing was left out, or it is too dear."""
+        files, runs = self.seen.test_files, self.seen.tests
+        killer = seen.failures[-1].test if seen.failures else None
+        if not (trial.edits and trial.tests and killer in files) or trial.edits in self._repeated:
+            return None
+        is_mocha = self.seen.framework == "mocha"
+        order = list(files) if is_mocha else self._tests_by_file[files[killer]]
+        tests = order[: order.index(killer) + 1]
+        missed = set(tests).difference(seen.tests)
+        if not (missed or (is_mocha and self._tests_by_file.keys() & set(trial.left_out))):
+            return None
+        if self._runs_edit(killer, trial.edits[0]):
+            starts_quickly = self.seen.exit.seconds - self.test_seconds < QUICK_START_S
+            budget_s = CHEAP_REPEAT_S * starts_quickly
+        else:
+            budget_s = DEAR_REPEAT_S
+        if sum(runs[name].seconds for name in missed) >= budget_s:
+            return None
+        repeat = self.narrow(trial.edits, tests, trial.way)
+        # Mocha loads every file before it runs a test.
+        left_out = tuple(files.keys() - tests) if is_mocha else self._all_but(tests)
+        breaks_loops = trial.way == "cold"
+        return replace(repeat, tests=tuple(tests), left_out=left_out, breaks_loops=breaks_loops)
+
+    def _runs_edit(self, test: str, edit: Edit) -> bool:
+        line = self.crew.project.sources[edit.file].content.count(b"\n", 0, edit.start) + 1
+        sites = sites_at(edit.file, line, self.seen.tests[test].hits, wire.IN_FUNCTION)
+        return bool(sites - self.seen.early)
+
+    @cached_property
+    def _repeated(self) -> set[tuple[Edit, ...]]:
+        """The edits that have failed in the suite's order."""
+        return set()
 
     def _run(self, worker: Worker, trial: Trial) -> Observation:
         seen = super().run(worker, replace(trial, busy=self._busy))
@@ -153,6 +201,7 @@ class NodeRig(Rig):
     def _all_but(self, tests: Sequence[str]) -> tuple[str, ...]:
         """The other files, and the other tests of these files."""
         files = {self.seen.test_files.get(name) for name in tests}
+        files |= {file for file in self._tests_by_file if SETS_SCENE + file in self.seen.flags}
         beside = {name for name, file in self.seen.test_files.items() if file in files}
         return (*(self._tests_by_file.keys() - files), *beside.difference(tests))
 

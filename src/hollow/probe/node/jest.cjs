@@ -18,7 +18,7 @@ function install() {
       const found = await proceed(...given);
       const focused = found.tests.filter(({ path }) => session.isInFocus(path));
       resident.consider(focused, given[0], search._context?.config);
-      return { ...found, tests: focused.filter(({ path }) => !session.isLeftOut(path)) };
+      return { ...found, tests: session.likeliestFirst(focused, ({ path }) => path) };
     });
     // Its exports cannot be assigned to.
     const runCLI = { value: module.exports.runCLI, writable: true, enumerable: true };

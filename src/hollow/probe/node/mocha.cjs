@@ -4,7 +4,7 @@
 const { resolve } = require("path");
 const { around, before, afterLoading } = require("./hooks.cjs");
 const session = require("./session.cjs");
-const { inCopy } = require("./state.cjs");
+const { state, emit, inCopy } = require("./state.cjs");
 
 function install() {
   require("./mocha_resident.cjs").install();
@@ -21,6 +21,9 @@ function install() {
       }),
     );
     before(Mocha.prototype, "loadFilesAsync", narrow);
+    before(Mocha.prototype, "loadFilesAsync", (_, { suite }) => {
+      if (state.plan.record && isOurs()) watchLoading(suite);
+    });
     before(Mocha.prototype, "run", narrow);
     let busy = false; // a test may run a Mocha of its own
     before(Mocha.Runner.prototype, "run", (_, runner) => {
@@ -29,6 +32,16 @@ function install() {
       observe(runner.once("end", () => (busy = false)));
     });
   });
+}
+
+/** Tells of each test file that sets the scene for the others, which no trial may leave out. */
+function watchLoading(root) {
+  const hooks = () => [root._beforeAll, root._beforeEach, root._afterEach].flat().length;
+  const scene = () => JSON.stringify([hooks(), process.env, Object.keys(globalThis)]);
+  let was;
+  // Mocha's own listener comes first, and sets its globals.
+  root.on("pre-require", () => (was = scene()));
+  root.on("post-require", (_, file) => scene() !== was && emit(`sets-scene:${inCopy(file)}`));
 }
 
 const fileOf = (item) => item.file ?? (item.parent ? fileOf(item.parent) : "");

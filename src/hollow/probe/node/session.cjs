@@ -113,7 +113,10 @@ const isWanted = (file, test) => !isLeftOut(test) && isInFocus(file, test);
 /** The test files of a narrow trial, for a runner that keeps its files apart. */
 function likeliestFirst(items, pathOf) {
   const rank = (item) => state.plan.likeliest.indexOf(inCopy(pathOf(item)));
-  return items.filter((item) => !isLeftOut(pathOf(item))).sort((a, b) => rank(a) - rank(b));
+  // A runner finds files that the command does not run, such as those of another shard.
+  const isChosen = (item) => !state.plan.likeliest.length || rank(item) >= 0;
+  const chosen = items.filter((item) => isChosen(item) && !isLeftOut(pathOf(item)));
+  return chosen.sort((a, b) => rank(a) - rank(b));
 }
 
 const hasFailed = () => failures > 0;

@@ -1,0 +1,61 @@
+"""A trial of a few tests kills only what the whole command would."""
+
+import pytest
+from javascript.projects import mutate, project, verdicts
+
+pytestmark = pytest.mark.tools
+
+PADDING = "for (let n = 0; n < 61; n++) it(`idles ${n}`, () => {});"
+SLOW = 'it("waits", () => { for (const end = Date.now() + 300; Date.now() < end; ); BODY });'
+DEFAULT = "exports.retries = 2 + 3;\n"
+READS = 'it("has calc retries", () => assert.equal(calc.retries, 5));'
+PRICE = "exports.price = (n, tax = process.env.TAX ?? exports.tax ?? 2) =>\n  n + Number(tax);\n"
+TAXES = 'it("taxes", () => assert.equal(calc.price(1), 1 + +(process.env.TAX ?? calc.tax ?? 2)));'
+each_twin = pytest.mark.parametrize("hides", [True, False], ids=["hidden", "clean"])
+
+
+def fate(repo, runner, source, tests, **more):
+    ((_, status),) = verdicts(mutate(project(repo, runner, source, tests, **more), "--jobs", "1"))
+    return status
+
+
+def expected(hides):
+    return "survived" if hides else "killed assertion"
+
+
+@each_twin
+@pytest.mark.parametrize("runner", ["mocha", "jest", "node:test"])
+def test_a_slow_test_may_reset_a_default(repo, runner, hides):
+    first = SLOW.replace("BODY", "calc.retries = 5;" * hides)
+    tests = {"a": first + READS, "b": PADDING}
+
+    assert fate(repo, runner, DEFAULT, tests) == expected(hides)
+
+
+@each_twin
+@pytest.mark.parametrize(
+    ("file", "leaves"),
+    [
+        ("a", 'it("is free", () => { calc.tax = 0; });'),
+        ("z", "beforeEach(() => { calc.tax = 0; });"),
+        ("z", 'process.env.TAX = "0";'),
+    ],
+    ids=["earlier-test", "root-hook", "on-load"],
+)
+def test_mochas_files_share_a_process(repo, file, leaves, hides):
+    tests = {"m": TAXES, file: leaves * hides + PADDING}
+    if file == "z":  # too slow for the kill to be repeated in order
+        tests["b"] = SLOW.replace("BODY", "")
+
+    assert fate(repo, "mocha", PRICE, tests) == expected(hides)
+
+
+@each_twin
+@pytest.mark.parametrize("runner", ["jest", "vitest"])
+def test_a_test_of_another_shard_kills_nothing(repo, runner, hides):
+    calls = 'it("calls", () => { calc.price(1); });'
+    tests = dict.fromkeys("abcdef", calls) | {"a": TAXES}
+    shard = {"jest": 1, "vitest": 2}[runner]  # each deals the files by a hash of their names
+    script = f"RUN --shard={3 - shard if hides else shard}/2"
+
+    assert fate(repo, runner, PRICE, tests, script=script) == expected(hides)
