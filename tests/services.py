@@ -2,7 +2,6 @@
 
 import re
 import sys
-import sysconfig
 from pathlib import Path
 
 import yaml
@@ -15,7 +14,7 @@ def offline_pip():
         "PIP_NO_INDEX": "1",
         "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this variable the wrong way round
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-        "PYTHONPATH": sysconfig.get_path("purelib"),
+        "PYTHONPATH": str(Path(yaml.__file__).parents[1]),
         "VIRTUALENV_NO_PERIODIC_UPDATE": "1",
     }
 

@@ -124,3 +124,70 @@ def test_refusals(repo, command, change, code, says):
     error = mutate(project(repo, change), command=command)["error"]
     assert error["code"] == code
     assert says in error["message"]
+
+
+@pytest.mark.parametrize(("joint", "status"), [(";", "survived"), ("&&", "killed")])
+def test_a_kill_by_a_later_step_does_not_show_that_a_failed_test_counts(repo, joint, status):
+    source = "def fee(a):\n    return a * 3\ndef tip(a):\n    return a * 5\n"
+    tests = "from bank.fees import *\ndef test_both(): assert (fee(7), tip(7)) == (21, 35)\n"
+    project(repo, {"bank/fees.py": source, "tests/test_fees.py": tests})
+    command = f"pytest {joint} python -c 'from bank.fees import fee; assert fee(7) == 21'"
+    report = mutate(repo, "--operators", "arithmetic-swap", "-j1", command=command)
+    assert [mutant["status"] for mutant in report["mutants"]] == ["killed", status]
+
+
+def test_coverage_does_not_measure_the_probe(repo):
+    command = "coverage run -m pytest && coverage report --fail-under=100"
+    assert mutate(project(repo), "--max", "1", command=command)["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("padding", [{}, PADDING], ids=["tiny", "larger"])
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_a_folder_that_an_earlier_step_made_is_there_for_a_mutant(repo, padding, strong, status):
+    tests = """
+        from bank.fees import fee
+        def test_fee():
+            if fee(7, 3) != 21:
+                open("out/odd", "w").close()
+            CHECK(fee(7, 3) == 21)
+        """
+    project(repo, {"tests/test_fees.py": tests, **padding}, strong=strong)
+    report = mutate(repo, "--operators", "arithmetic-swap", command="mkdir -p out && pytest")
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_a_class_that_cannot_be_set_up_apart_kills_nothing(repo, strong, status):
+    tests = """
+        import time, unittest
+        from bank.fees import fee
+        class A(unittest.TestCase):
+            def test_leaves(self): fee.left = True; time.sleep(0.3)
+        class B(unittest.TestCase):
+            @classmethod
+            def setUpClass(cls): time.sleep(0.06), fee.left
+            def test_fee(self): CHECK(fee(7, 3) == 21)
+        """
+    project(repo, {"tests/test_fees.py": None, "test_fees.py": tests}, strong=strong)
+    report = mutate(repo, "--operators", "arithmetic-swap", command="python -m unittest")
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("pytest -p xdist -n 2 --dist loadfile", "survived"),
+        ("pytest || pytest --lf", "survived"),
+        ("pytest", "killed"),
+    ],
+)
+def test_a_leak_between_tests_kills_only_where_the_command_lets_it(repo, command, status):
+    old = (
+        "ITEMS = []\ndef count():\n    ITEMS.append(1)\n    found = len(ITEMS)\n    return found\n"
+    )
+    test = "from bank.fees import count\ndef test_one(): assert count() == 1\n"
+    change = {"tests/test_fees.py": test, "tests/test_more.py": test}
+    change["bank/fees.py"] = old.replace("    return", "    ITEMS.clear()\n    return")
+    project(repo, change, {"bank/fees.py": old})
+    report = mutate(repo, "--operators", "remove-statement", command=command)
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]

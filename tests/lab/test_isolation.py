@@ -4,9 +4,9 @@ import os
 import signal
 import subprocess
 import sys
-import sysconfig
 import time
 import venv
+from pathlib import Path
 
 import psutil
 import pytest
@@ -20,7 +20,7 @@ def environment(folder, pth):
     """A real virtual environment that borrows our pytest."""
     venv.create(folder, symlinks=True)
     [packages] = folder.glob("lib/*/site-packages")
-    (packages / "project.pth").write_text(f"{sysconfig.get_path('purelib')}\n{pth}\n")
+    (packages / "project.pth").write_text(f"{Path(pytest.__file__).parents[1]}\n{pth}\n")
     return packages
 
 

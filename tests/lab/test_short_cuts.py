@@ -133,6 +133,7 @@ LEFT_OPEN = {
     "fees.kept = Pool(1); fees.kept.submit(int)",
     "a socket": "import socket; fees.kept = socket.socketpair()",
     "a thread from import": "pass",
+    "a released lock": "import fcntl; fcntl.flock(f := open('x', 'w'), fcntl.LOCK_EX); f.close()",
     "a program's answer": "request.getfixturevalue('version')",
 }
 

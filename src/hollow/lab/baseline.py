@@ -148,6 +148,6 @@ def _no_test(seen: Observation) -> HollowError:
 
 def _evidence(seen: Observation) -> str:
     if seen.failures:
-        return some_of([f"{failure.test}: {failure.message}" for failure in seen.failures])
+        return some_of([f"{test}: {message}" for test, _, message in dict.fromkeys(seen.failures)])
     lines = seen.output.strip().splitlines()[-OUTPUT_LINES:]
     return some_of([f"| {line[:300]}" for line in lines], OUTPUT_LINES)

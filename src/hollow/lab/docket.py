@@ -134,15 +134,16 @@ class Docket:
                     self._await(self._prove_failure_counts, URGENT)
 
     def _prove_failure_counts(self, worker: Worker, _: Callable[[], None]) -> None:
-        mutant = self._held[0][0]
-        outcome = self._judge.by_command(worker, mutant, self._judge.coverage.of(mutant))
+        judge, mutant = self._judge, self._held[0][0]
+        counts, outcome = judge.fails_with_a_test(worker), None
+        if counts is None:  # a real kill is the next best sign
+            outcome = judge.by_command(worker, mutant, judge.coverage.of(mutant))
+            counts = {"killed": True, "survived": False}.get(outcome.status)
         with self._lock:
-            held, self._held = self._held, []
-            if outcome.status in ("killed", "survived"):
-                self._failure_counts = outcome.status == "killed"
-            kill = held[0][1].kill if isinstance(held[0][1], KilledApart) else held[0][1]
-            self._decide(mutant, kill if outcome.status == "killed" else outcome)
-            for waiting in held[1:]:
+            held, self._held, self._failure_counts = self._held, [], counts
+            if outcome and not counts:
+                self._decide(held.pop(0)[0], outcome)
+            for waiting in held:
                 self._accept(*waiting)
 
     def _run_alone(self, mutant: Mutant) -> None:

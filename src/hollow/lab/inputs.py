@@ -76,8 +76,9 @@ def ignored_files(snapshot: Snapshot) -> list[str] | None:
         if name in TOOL_STATE or name == "__pycache__":
             continue
         is_opaque = name == "node_modules" or os.path.exists(f"{place}/pyvenv.cfg")
-        if os.path.isdir(place) and not (is_opaque or os.path.islink(place)):
-            waiting += [f"{path}/{child}" for child in os.listdir(place)]
+        is_folder = os.path.isdir(place) and not (is_opaque or os.path.islink(place))
+        if is_folder and (children := os.listdir(place)):
+            waiting += [f"{path}/{child}" for child in children]
         else:
             found.append(path)
     return None if waiting else found

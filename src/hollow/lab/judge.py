@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from hollow.change.roles import is_javascript
-from hollow.lab.node.events import FAILED_APART
+from hollow.lab.node.events import FAILED_APART, FRAMEWORKS
 from hollow.lab.observation import Observation
 from hollow.lab.proof import Proof
 from hollow.lab.reach import Coverage, Reach
@@ -48,6 +48,16 @@ class Judge:
             self.voucher.saw_flakiness = True
             return FLAKY
         return SURVIVED if answer == "passes" else outcome
+
+    def fails_with_a_test(self, worker: Worker) -> bool | None:
+        """Whether the command fails when one test does, and nothing else is wrong. None where the
+        probe cannot make one fail."""
+        rig = self.rig
+        passed = (name for name, run in rig.seen.tests.items() if run.outcome == "passed")
+        if rig.seen.framework in FRAMEWORKS or not (test := next(passed, None)):
+            return None
+        seen = rig.run(worker, replace(rig.whole([]), doomed=test))
+        return not seen.passed if seen.failures else None
 
     def runs_unseen(self, worker: Worker, file: str) -> bool:
         if file not in self.tripped:

@@ -61,8 +61,9 @@ def walk(rig: Rig, worker: Worker, kills: Sequence[KilledApart]) -> Trial:
     """The clean suite, as far as the last of these killers."""
     tests = [name for name in rig.seen.test_files if name in rig.seen.tests]
     trial = rig.narrow([], tests[: tests.index(kills[-1].test) + 1], "warm")
-    forks: list[Way] = ["cold"] if rig.warm_lacks_files else ["warm", "cold"]
-    way: Way = next((way for way in forks if rig.way(worker, way)), "command")
+    forks: list[Way] = ["warm", "cold"]
+    fit = (way for way in forks if not rig.lacks_files(way) and rig.way(worker, way))
+    way: Way = next(fit, "command")
     return carrying(rig, replace(trial, way=way), kills)
 
 

@@ -12,7 +12,7 @@ from hollow.lab.costs import Costs
 from hollow.lab.crew import Crew
 from hollow.lab.observation import Observation
 from hollow.lab.process import Limits
-from hollow.lab.setting import is_plain_pytest
+from hollow.lab.setting import is_plain_pytest, simple_words
 from hollow.lab.trial import MEMORY_HEADROOM, SERVE, Trial, Way
 from hollow.lab.worker import Worker
 from hollow.model import Edit
@@ -48,7 +48,8 @@ class Rig:
         self.costs = Costs(seen)
         self.test_seconds = self.costs.of(seen.tests)
         self.can_narrow = baseline.instrumented and seen.sessions == 1 and bool(seen.test_files)
-        self.short_cuts = short_cuts and self.can_narrow
+        tries_again = re.search(r"\|\|.*\b(pytest|unittest|test)\b", command)
+        self.short_cuts = short_cuts and self.can_narrow and not tries_again
         # A fork would skip a checker that stops some mutants before the tests.
         checks = not plain and CHECKERS.search(
             " ".join([command, *seen.commands.values(), seen.output])
@@ -74,7 +75,8 @@ class Rig:
 
     @property
     def is_tiny(self) -> bool:
-        return len(self.seen.tests) <= TINY_SUITE_TESTS and self.test_seconds < TINY_SUITE_S
+        is_small = len(self.seen.tests) <= TINY_SUITE_TESTS and self.test_seconds < TINY_SUITE_S
+        return is_small and not self.seen.parallel  # one process is not how such a suite runs
 
     @property
     def sees_every_use(self) -> bool:
@@ -87,10 +89,15 @@ class Rig:
         """A fork in mid-suite must not share a server or a database with the tests after it."""
         return not (self.is_tiny or self.keeps_order or "outward-for-all" in self.seen.flags)
 
-    @property
-    def warm_lacks_files(self) -> bool:
-        """Those that start-up made have been cleared away, and only a mutant may need them."""
-        return "wrote-early" in self.seen.flags
+    def lacks_files(self, way: Way) -> bool:
+        """Whether start-up made some, since cleared away, which only a mutant may need."""
+        words = simple_words(self.crew.project.setting.command) or []
+        is_direct = self.is_one_process or " ".join(words[1:]) == self.seen.session_command
+        if way == "command" or self.keeps_order:
+            return False
+        if is_direct:
+            return way == "warm" and "wrote-early" in self.seen.flags
+        return bool(self.seen.flags & {"wrote", "wrote-early"})  # perhaps in an earlier step
 
     def whole(self, edits: Iterable[Edit]) -> Trial:
         return self._trial(edits, list(self.seen.tests), self.seen.exit.seconds)

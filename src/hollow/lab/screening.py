@@ -115,7 +115,7 @@ class Screen:
                 if self._voucher.by_twin(worker, _up_to(outcome, trial, seen), from_anyone=True):
                     return KilledApart(mutant, outcome, repeated=False, test=repeater)
                 continue
-            if way == "warm" and rig.warm_lacks_files:
+            if rig.lacks_files(way):
                 continue
             answer = self._vouch(worker, trial, seen, outcome, reach)
             if answer == "stands" and deferred and seen.exit.ending == "timeout" and not repeater:
@@ -195,6 +195,10 @@ class Screen:
 
 
 def _up_to(kill: Outcome, trial: Trial, seen: Observation) -> Trial:
+    """As much of a trial as led to the kill. A class's set-up fails before its tests start."""
     ran = list(seen.tests)
-    end = ran.index(kill.killed_by) + 1 if kill.killed_by in ran else None
-    return replace(trial, tests=tuple(ran[:end]))
+    if "missing" in seen.flags and kill.killed_by not in (trial.tests or ()):
+        return replace(trial, tests=())  # its tests could not even be collected
+    if kill.killed_by not in ran:
+        return trial
+    return replace(trial, tests=tuple(ran[: ran.index(kill.killed_by) + 1]))

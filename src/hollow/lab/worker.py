@@ -82,7 +82,8 @@ class Worker:
         said = [seen.output, *(failure.message for failure in seen.failures + seen.uncaught)]
         if not seen.passed and any(map(tells_of_no_room, said)):
             seen.flags.add("outward-for-all")  # the disk is shared, so this is repeated alone
-        if "rest" in seen.servers and not all(map(wire.is_a_tools_own, self.copy.undo_run())):
+        is_baseline = trial.record and trial.tests is None
+        if is_baseline and not all(map(wire.is_a_tools_own, self.copy.undo_run())):
             seen.flags.add("wrote")
         for name, pid in seen.servers.items():
             self._servers[name].pid = pid
@@ -149,6 +150,7 @@ class Worker:
             "tests": None if trial.tests is None else list(trial.tests),
             "files": list(focus.tests) or None if trial.files is None else list(trial.files),
             "patience": trial.patience,
+            "doomed": trial.doomed,
             "witness": trial.witness,
             "terse": trial.terse,
             "runaway_hits": trial.runaway_hits,

@@ -1,4 +1,4 @@
-"""Notice what a process does beyond its copy, and which files it depends on.
+"""Notice what a process does beyond its copy.
 
 A test that reaches outward (a port, a lock, a child, a file elsewhere) can collide with another
 worker's, so the lab does not take its failure at face value.
@@ -6,31 +6,26 @@ worker's, so the lab does not take its failure at face value.
 
 from __future__ import annotations
 
-import atexit
 import os
 import sys
 
-from . import imports, loading, wire
+from . import inputs, loading, wire
+from .inputs import DEVICES, absolute
 from .state import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import CodeType, FrameType
+    from types import CodeType
     from typing import Any
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
-DEVICES = ("/dev/null", "/dev/tty", "/dev/fd", "/dev/std", "/dev/urandom", "/proc/", "/sys/")
 SYSTEM = ("/usr/", "/etc/", "/lib/", "/opt/", "/System/", "/Library/", "/private/etc/")
 SPAWNS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
-PATH_LIBRARIES = ("glob", "os", "pathlib")
-LISTS_FOR_CODE = ("_pytest", "unittest", "importlib", "_frozen_importlib_external")
 
 _SEPARATORS = str.maketrans(dict.fromkeys("'\"[](),;<>=|&", " "))
 
 _installed: tuple[str, ...] = ()
-_read: set[str] = set()
-_listed: set[str] = set()
 
 
 class Trespass(PermissionError):
@@ -48,10 +43,11 @@ def install() -> None:
         "socket.bind": _bound,
         "sqlite3.connect": _connected,
         "os.rename": _renamed,
-        **dict.fromkeys(("os.mkdir", "os.truncate", "os.chmod", "shutil.rmtree"), _changed),
+        "os.mkdir": _made_folder,
+        **dict.fromkeys(("os.truncate", "os.chmod", "shutil.rmtree"), _changed),
         **dict.fromkeys(("os.remove", "os.rmdir"), _removed),
         **dict.fromkeys(("os.link", "os.symlink"), _linked),
-        **dict.fromkeys(("os.listdir", "os.scandir"), _folder_listed),
+        **dict.fromkeys(("os.listdir", "os.scandir"), inputs.note_listing),
         **dict.fromkeys(("fcntl.flock", "fcntl.lockf"), _locked),
         **dict.fromkeys(SPAWNS, _spawned),
         **dict.fromkeys(("socket.connect", "socket.sendto"), _outward),
@@ -69,9 +65,7 @@ def install() -> None:
 
     sys.addaudithook(dispatch)
     if state.plan.record:
-        atexit.register(report_inputs)
-        if state.plan.instrument:
-            _note_lookups()
+        inputs.install()
 
 
 def uses_unseen_driver() -> bool:
@@ -106,8 +100,8 @@ def _forked(*_: object) -> None:
     _outward(how=wire.IN_PASSING)
 
 
-def _locked(*_: object) -> None:
-    state.locked = True
+def _locked(descriptor: int, *_: object) -> None:
+    state.locks.add((descriptor, os.fstat(descriptor).st_ino))
     _outward()
 
 
@@ -117,7 +111,9 @@ def _spawned(*call: Any) -> None:
     state.may_owe_clean_up = True
     state.emit("spawned")
     words = " ".join(f" {part!s} " for part in call[:2]).translate(_SEPARATORS).split()
-    _read.update(word for word in words if word.startswith("/") and os.path.isfile(word))
+    for word in words:
+        if word.startswith("/") and os.path.isfile(word):
+            inputs.note_read(word)
     _forked()
 
 
@@ -128,16 +124,17 @@ def _bound(_socket: object, address: Any) -> None:
         _outward()
 
 
-def _absolute(path: Any) -> str:
-    return "/dev/fd" if isinstance(path, int) else os.path.abspath(os.fsdecode(path or "."))
-
-
 def _connected(database: Any) -> None:
     path, _, options = os.fsdecode(database).removeprefix("file:").partition("?")
     if path in ("", ":memory:") or "mode=memory" in options:
         return
     is_read_only = "mode=ro" in options or "immutable=1" in options
     _opened(path, None, os.O_RDONLY if is_read_only else os.O_RDWR)
+
+
+def _made_folder(path: Any, *_: object) -> None:
+    if not os.path.isdir(path):
+        _changed(path)
 
 
 def _renamed(source: Any, destination: Any, *_: object) -> None:
@@ -156,7 +153,7 @@ def _removed(path: Any, folder: int) -> None:
 
 
 def _changed(path: Any, *_: object) -> None:
-    path, plan = _absolute(path), state.plan
+    path, plan = absolute(path), state.plan
     if plan.record and not state.has_tested and state.in_copy(path):
         _note_early_write(path)
     if f"{path}/".startswith(plan.links_out):
@@ -190,33 +187,15 @@ def _opened(path: Any, _mode: object, flags: int) -> None:
         return
     if flags & WRITING:
         _changed(path)
-    path = _absolute(path)
+    path = absolute(path)
     if path.startswith(DEVICES) or path.endswith(".pyc") or "/__pycache__/" in path:
         return
-    _note_read(path)
+    inputs.note_read(path)
     counts = state.plan.record and (state.test or not state.has_tested)
-    if counts and loading.watched_file(path) and _package(sys._getframe(2)) != __package__:
+    if counts and loading.watched_file(path) and inputs.package_of(sys._getframe(2)) != __package__:
         state.emit("source-read-by-test" if state.test else "source-read")
     if not path.startswith(_installed) and "-packages/" not in path and path[-3:] != ".py":
         _outward(how=wire.IN_PASSING)
-
-
-def _note_read(path: str) -> None:
-    if state.is_offshoot and state.plan.record and path not in _read:
-        state.emit("inputs", [path], [])  # a pool's worker ends with no clean-up
-    _read.add(path)
-
-
-def _folder_listed(path: Any) -> None:
-    caller = sys._getframe(2)
-    while caller.f_back and _package(caller) in PATH_LIBRARIES:
-        caller = caller.f_back
-    if state.plan.record and _package(caller) not in LISTS_FOR_CODE:
-        _listed.add(_absolute(path))
-
-
-def _package(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
 def _executed(code: CodeType) -> None:
@@ -233,42 +212,3 @@ def _uncaught(_hook: object, kind: type[BaseException], error: BaseException, _:
         from .session import describe
 
         state.emit("uncaught", *describe(error))
-
-
-class _Noting:
-    """Not a function, so that a class which stores it does not get a method."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.__wrapped__ = function
-        self.__name__ = self.__qualname__ = function.__name__
-        self.__doc__ = function.__doc__
-
-    def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
-        try:
-            return self.__wrapped__(path, *arguments, **options)
-        except FileNotFoundError:
-            _missing.append(path)
-            raise
-
-
-_missing: list[Any] = []
-
-
-def _note_lookups() -> None:
-    """Asking whether a file exists raises no audit event, yet makes the answer an input."""
-    for name in ("stat", "lstat"):
-        original = getattr(os, name)
-        noting = _Noting(original)
-        setattr(os, name, noting)
-        for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
-            if original in supported:
-                supported.add(noting)
-
-
-def report_inputs() -> None:
-    paths = {sys.executable, *sys.path, *imports.outside_modules.values()}
-    state.emit("hits", state.tally.take())  # for their counts
-    read = _read.union(map(_absolute, [*paths, *_missing]))
-    state.emit(
-        "inputs", *([p for p in found if not p.startswith(DEVICES)] for found in (read, _listed))
-    )

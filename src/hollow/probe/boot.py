@@ -26,6 +26,7 @@ def start(desk: str) -> None:
                 "_pytest.config": _observe_pytest,
                 "unittest.runner": _observe_unittest,
                 "unittest.loader": _filter_discovery,
+                "coverage.inorout": _hide_from_coverage,
                 "coverage.results": _lift_coverage_floor,
             }
         )
@@ -96,6 +97,18 @@ def _filter_discovery(module: ModuleType) -> None:
         return wanted and matches(loader, name, path, pattern)
 
     module.TestLoader._match_path = matches_plan
+
+
+def _hide_from_coverage(module: ModuleType) -> None:
+    """By default it measures all that is not installed, which would take in the probe."""
+    reason_to_skip = module.InOrOut.check_include_omit_etc
+    own_folder = os.path.dirname(os.path.realpath(__file__)) + "/"
+
+    def skipping_the_probe(rules: object, path: str, frame: object) -> object:
+        is_own = path.startswith(own_folder)
+        return "is hollow's probe" if is_own else reason_to_skip(rules, path, frame)
+
+    module.InOrOut.check_include_omit_etc = skipping_the_probe
 
 
 def _lift_coverage_floor(module: ModuleType) -> None:

@@ -37,7 +37,7 @@ class Descriptors:
     """What is open at the moment of a fork, and how to give each trial the same."""
 
     def __init__(self, standard: set[tuple[int, int]]) -> None:
-        self.has_database = False
+        self.is_tied_down = False  # a fork could spoil a database or a lock
         self.channels: list[int] = []  # pipes, sockets and the like, which a fork would share
         self._standard: list[int] = []
         self._offsets: dict[int, int] = {}
@@ -45,6 +45,7 @@ class Descriptors:
         for number, about in _open_descriptors().items():
             flags = fcntl.fcntl(number, fcntl.F_GETFL)
             access = flags & os.O_ACCMODE
+            self.is_tied_down |= (number, about.st_ino) in state.locks
             if (about.st_dev, about.st_ino) in standard:
                 self._standard.append(number)
             elif stat.S_ISCHR(about.st_mode) or stat.S_ISDIR(about.st_mode):
@@ -58,7 +59,7 @@ class Descriptors:
             elif access == os.O_RDONLY:
                 self._offsets[number] = os.lseek(number, 0, os.SEEK_CUR)
             elif access == os.O_RDWR:
-                self.has_database = True  # where a write-only file is a log
+                self.is_tied_down = True  # a write-only file is only a log
 
     def detach(self) -> None:
         """Let go of the command's pipes, so that whoever reads them sees their end."""

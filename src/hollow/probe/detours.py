@@ -24,7 +24,7 @@ def take(test: str) -> None:
     """Returns in the suite's process once all are done, and in each fork to run the test."""
     detours = state.plan.detours.get(test, ())
     open_files = descriptors.Descriptors(server.standard_streams) if detours else None
-    if not open_files or server.is_tied_down(open_files):
+    if not open_files or open_files.is_tied_down:
         return
     # Cut off from what earlier tests left open, a fork can still pass, but a failure says nothing.
     is_cut_off = server.leaves_behind(open_files) or state.shares_outside

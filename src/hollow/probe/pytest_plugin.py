@@ -6,8 +6,6 @@ import os
 import sys
 from collections.abc import Generator
 from contextlib import suppress
-from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pytest
@@ -16,7 +14,8 @@ from _pytest.assertion import rewrite
 
 from . import audit, loading, pytest_output, server, wire
 from .names import agree_on, portable
-from .session import Failure, Session, describe, in_focus
+from .pytest_filter import FileFilter
+from .session import Failure, Session, describe, doom, in_focus
 from .state import state
 
 Wrapper = Generator[None, Any, None]
@@ -82,28 +81,6 @@ def _is_pytests_own(*hooks: Any) -> bool:
     return all(name.startswith(("_pytest.", "xdist.", __name__)) for name in modules)
 
 
-class FileFilter:
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        files, name = state.plan.files, state.in_copy(str(collection_path))
-        if files is None or name is None or name.endswith("__init__.py"):
-            return None
-        return None if any(f"{file}/".startswith(f"{name}/") for file in files) else True
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
-        """Making the rows of parametrised tests is most of what collecting a file costs."""
-        if not state.plan.tests or state.plan.serve or not collector.funcnamefilter(name):
-            return None
-        is_named = any("::" in str(argument) for argument in collector.config.args)
-        return None if is_named or name in self._planned_names else []
-
-    @cached_property
-    def _planned_names(self) -> set[str]:
-        paths = (test.partition("[")[0] for test in state.plan.tests or ())
-        return {name for path in paths for name in path.split("::")}
-
-
 class Observer:
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -155,6 +132,8 @@ class Observer:
             session.items[:] = [i for i in session.items if in_focus(i.nodeid, self._file_of(i))]
         agree_on([item.nodeid for item in session.items])
         tests = self._tests = {portable(item.nodeid): item for item in session.items}
+        if state.plan.doomed in tests:
+            tests[state.plan.doomed].runtest = doom
         hooks = session.config.hook
         self._session.collected(
             "pytest",

@@ -29,7 +29,7 @@ def offer(name: str) -> bool:
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
     open_files = descriptors.Descriptors(standard_streams)
-    if is_tied_down(open_files) or leaves_behind(open_files):
+    if open_files.is_tied_down or leaves_behind(open_files):
         return False
     if not _become_server(name):
         return False
@@ -51,11 +51,6 @@ def offer(name: str) -> bool:
 
 def was_offered(name: str) -> bool:
     return os.path.exists(f"{state.desk}/{name}.taken")
-
-
-def is_tied_down(open_files: descriptors.Descriptors) -> bool:
-    """Whether a fork could spoil what this process holds."""
-    return open_files.has_database or state.locked
 
 
 def leaves_behind(open_files: descriptors.Descriptors) -> bool:

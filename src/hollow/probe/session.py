@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn, TypeVar
 
-from . import audit, checks, imports, patterns, wire
+from . import audit, checks, imports, inputs, patterns, wire
 from .names import may_be_another, portable
 from .state import state
 
@@ -30,6 +30,10 @@ def describe(error: BaseException) -> Failure:
     with suppress(Exception):
         text = str(error).strip().partition("\n")[0][:MESSAGE_LENGTH]
     return kind, f"{type(error).__name__}: {text}".rstrip(": ")
+
+
+def doom() -> NoReturn:
+    raise AssertionError("hollow is finding out whether a failed test fails the command")
 
 
 def in_focus(test_id: str, file: str) -> bool:
@@ -152,7 +156,7 @@ class Session:
         """End the process with no clean-up."""
         self._report_end(status)
         if state.plan.record:
-            audit.report_inputs()
+            inputs.report()
         os._exit(status)
 
     def _take_hits(self) -> dict[str, int]:

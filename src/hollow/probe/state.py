@@ -42,7 +42,7 @@ class State:
         self.may_owe_clean_up = False  # outside its copy
         self.shares_outside = False  # a fixture that outlives its test has reached there
         self.wrote_early = False
-        self.locked = False
+        self.locks: set[tuple[int, int]] = set()  # each descriptor that took one, with its inode
         self.loaded: dict[str, list[str]] = {}  # the sites of each watched file
 
     @property

@@ -9,7 +9,7 @@ from typing import Any
 
 from . import server
 from .names import portable
-from .session import Session, describe, in_focus
+from .session import Session, describe, doom, in_focus
 from .state import state
 
 
@@ -25,6 +25,8 @@ def run_observed(run: Callable[[Any, Any], Any], runner: Any, suite: Any) -> Any
         if state.plan.focus and can_choose:
             tests = {name: case for name, case in tests.items() if in_focus(name, _file_of(case))}
             suite = unittest.TestSuite([*unimportable, *tests.values()])
+        if state.plan.doomed in tests:
+            tests[state.plan.doomed].setUp = doom
         session.collected(
             "unittest", {name: _file_of(case) for name, case in tests.items()}, decides_exit=False
         )

@@ -67,6 +67,7 @@ class Plan:
     patience = 0  # after a failure, how many more tests may look for an assertion; 0 is all
     edited: tuple[tuple[str, int], ...] = ()  # the file and line of each edit
     originals: dict[str, bytes] = {}  # noqa: RUF012 - run this source, whatever is on disk
+    doomed: str | None = None  # make this test fail
     lift_coverage_floor = False
     runaway_hits = 0
     breaks_loops = False  # give up at the first sign of an endless loop
@@ -99,8 +100,8 @@ def unpack(data: bytes) -> tuple[list[Any], int]:
 
 def is_a_tools_own(path: str) -> bool:
     """Whether no test would miss it."""
-    folders = ("__pycache__", ".pytest_cache", "pytest-cache-files-", ".hypothesis")
-    return any(f"/{folder}" in f"/{path}" for folder in folders)
+    starts = ("__pycache__", ".pytest_cache", "pytest-cache-files-", ".hypothesis", ".coverage")
+    return any(f"/{start}" in f"/{path}" for start in starts)
 
 
 def site(kind: str, first: int, last: int, file: str) -> str:
