@@ -81,6 +81,8 @@ def test_min_score_and_fail_fast(repo):
     project(repo, {"bank/idle.py": "def idle(a):\n    return a + a\n"})
     assert mutate(repo, "--max", "2", "--min-score", "50")["verdict"] == "pass"
     assert mutate(repo, "--max", "2", "--min-score", "50.1")["verdict"] == "fail"
+    lenient = mutate(repo, "--fail-fast", "--jobs", "1", "--min-score", "0")
+    assert (lenient["verdict"], lenient["summary"]["pending"]) == ("pass", 0)
     stopped = mutate(repo, "--fail-fast", "--jobs", "1")
     assert stopped["verdict"] == "fail"
     assert with_status(stopped, "pending")

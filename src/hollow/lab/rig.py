@@ -63,7 +63,7 @@ class Rig:
         self._patience = 0 if seen.failures else 10**9 if patient else PATIENCE
         self.skips_collection = not seen.flags & BEFORE_THE_TESTS
         self._twins: Counter[tuple[Way, bool]] = Counter()
-        self._offers: Counter[tuple[Worker, Way]] = Counter()
+        self._asked: set[Worker] = set()  # to start servers
 
     @property
     def runner(self) -> str:
@@ -123,10 +123,11 @@ class Rig:
         if not self.forks or (wanted == "warm" and not self.forks_warm):
             return False
         # Only the baseline can tell which process to fork at its start, where pytest has no hook.
-        too_soon = wanted == "cold" and self.seen.framework != "pytest"
-        untried = not worker.offered_servers or (too_soon and not self._offers[worker, wanted])
+        # Nor has one that ran its tests in several processes left a warm server.
+        missed = self.seen.framework != "pytest" if wanted == "cold" else self.seen.parallel
+        untried = not worker.offered_servers or (missed and worker not in self._asked)
         if untried and not worker.serves(wanted):
-            self._offers[worker, "cold"] += 1
+            self._asked.add(worker)
             at_start = self.seen.session_command if self.seen.framework != "pytest" else None
             self.run(
                 worker, replace(SERVE, limits=Limits(self.upper_limit_s), fork_at_start=at_start)

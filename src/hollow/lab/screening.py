@@ -108,7 +108,7 @@ class Screen:
                 return outcome if outcome in (BROKE_IMPORT, REFUSED) or way == "command" else None
             if self._assertions_only and outcome.reason != "assertion":
                 return None
-            can_swap = way == "warm" or reach.kind == "tests"
+            can_swap = way == "warm" or (reach.can_be_swapped and reach.in_function)
             deferred = manner.defer and can_swap and rig.can_take_detours
             repeater = self._repeater(mutant, reach, seen, outcome) if deferred else None
             if repeater and way == "warm" and self._voucher.is_self_contained(outcome, seen):

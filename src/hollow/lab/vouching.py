@@ -24,7 +24,7 @@ class Voucher:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
         self._passed: dict[tuple[object, ...], list[Trial]] = defaultdict(list)
-        self._leaned_on: dict[object, Trial] = {}  # warm twins that spoke for a later kill
+        self._leaned_on: dict[tuple[Worker, object], Trial] = {}  # twins, for later kills
         self._rounds = 1
         self._steady: bool | None = None
         self.saw_flakiness = not rig.baseline.steady
@@ -52,7 +52,7 @@ class Voucher:
         passed = self._passed[scope, trial.way, trial.files]
         if earlier := next((twin for twin in passed if _begins_with(twin, tests)), None):
             if trial.way == "warm" and not from_anyone:
-                self._leaned_on[earlier.tests] = earlier
+                self._leaned_on[worker, earlier.tests] = earlier
             return True
         if not (twin := self._rig.twin(worker, trial)):
             return False
@@ -64,10 +64,9 @@ class Voucher:
         passed.append(trial)
         return True
 
-    def old_twins_hold(self, worker: Worker) -> bool:
+    def old_twins_hold(self) -> bool:
         """A fork server ages, and what it read from the clock at import may since have expired."""
-        trials = self._leaned_on.values()
-        return all(self._rig.way(worker, "warm") and self._rig.twin(worker, t) for t in trials)
+        return all(self._rig.twin(worker, trial) for (worker, _), trial in self._leaned_on.items())
 
     def alone(self, worker: Worker, trial: Trial, first: Observation) -> Answer:
         """Repeat the failure with nothing else running, then run its twin."""

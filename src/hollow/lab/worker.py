@@ -82,9 +82,6 @@ class Worker:
         said = [seen.output, *(failure.message for failure in seen.failures + seen.uncaught)]
         if not seen.passed and any(map(tells_of_no_room, said)):
             seen.flags.add("outward-for-all")  # the disk is shared, so this is repeated alone
-        is_baseline = trial.record and trial.tests is None
-        if is_baseline and not all(map(wire.is_a_tools_own, self.copy.undo_run())):
-            seen.flags.add("wrote")
         for name, pid in seen.servers.items():
             self._servers[name].pid = pid
         if trial.way == "command" or any(map(seen.reached_outward, [None, *seen.tests])):

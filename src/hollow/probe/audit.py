@@ -154,8 +154,8 @@ def _removed(path: Any, folder: int) -> None:
 
 def _changed(path: Any, *_: object) -> None:
     path, plan = absolute(path), state.plan
-    if plan.record and not state.has_tested and state.in_copy(path):
-        _note_early_write(path)
+    if plan.record and not state.has_tested and (name := state.in_copy(path)):
+        _note_early_write(name)
     if f"{path}/".startswith(plan.links_out):
         raise Trespass(f"hollow does not let the tests write through a link; open {path} read-only")
     if path.startswith((plan.lab, *DEVICES)) or "/__pycache__" in path:

@@ -100,8 +100,8 @@ def unpack(data: bytes) -> tuple[list[Any], int]:
 
 def is_a_tools_own(path: str) -> bool:
     """Whether no test would miss it."""
-    starts = ("__pycache__", ".pytest_cache", "pytest-cache-files-", ".hypothesis", ".coverage")
-    return any(f"/{start}" in f"/{path}" for start in starts)
+    starts = "__pycache__ .pytest_cache pytest-cache-files- pytest-of- .hypothesis .coverage"
+    return any(f"/{start}" in f"/{path}" for start in starts.split())
 
 
 def site(kind: str, first: int, last: int, file: str) -> str:

@@ -72,7 +72,7 @@ class Trials:
         self.outcomes[mutant] = outcome = self._as_counted(outcome)
         if outcome.status == "survived":
             self._on_survivor(mutant)
-            if self._settings.fail_fast:
+            if self._settings.fail_fast and self._settings.min_score is None:
                 self._cancel.set()
         self._done += self._likely.pop(mutant, None) is None
         return self._go_on(mutant)
@@ -136,7 +136,7 @@ class Trials:
         # A survivor's run was green too, but a mutant can mend a test, so no pass may rest on that.
         if not (self._survivor_fails and SURVIVED in own.values()):
             judge.proof.demand(worker)
-        if not judge.voucher.old_twins_hold(worker):
+        if not judge.voucher.old_twins_hold():
             raise Unproven
         if judge.voucher.leans_on_old_twin and not rig.twin(worker, rig.whole([])):
             # A mutant has left something broken outside the copy, and later ones died of that.
