@@ -69,6 +69,7 @@ def suspect(code, line=1, **facts):
         ("LIMIT = |5|", AT_IMPORT, "if x |>| LIMIT:", APART | UNREACHED, False),
         ("LIMIT = |5|", {}, "if x |>| LIMIT:", APART, True),
         ("LIMIT = |5|", {}, "if x |>| LIMIT:", APART | {"file": "b.py"}, False),
+        ("export const LIMIT = |5|", AT_IMPORT, "if (x |>| LIMIT) {", APART, True),
         ("LIMIT = |5|", {}, "LIMIT = |6|", APART, False),
         ("def fee(a=|1|):", AT_IMPORT, "return fee() |+| 1", APART, True),
         ("if |a|:", {}, "elif |b|:", {}, False),

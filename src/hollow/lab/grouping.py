@@ -13,7 +13,10 @@ from hollow.model import Mutant
 from hollow.probe import wire
 
 NAME = re.compile(rb"[A-Za-z_]\w*")
-DEFINITION = re.compile(rb"\s*(?:(?:async )?def (\w+)|(?:[\w.]+\.)?(\w+)\s*(?::[^=]+)?[-+|]?=[^=])")
+DEFINITION = re.compile(
+    rb"\s*(?:(?:export|const|let|var|static|readonly|private|public|protected) +)*"
+    rb"(?:(?:async )?def (\w+)|(?:[\w.]+\.)?(\w+)\s*(?::[^=]+)?[-+|]?=[^=])"
+)
 WRITE = re.compile(
     rb"(?:del )?(?:\w+\.)*?(?!self\b)(\w+)(?:\.\w+\(|\[|\s*[-+*|&^]=|\s*=\s*(?:True|False|None))"
 )
