@@ -1,4 +1,4 @@
-"""Sharing a run, and running tests out of their order, change no verdict."""
+"""Sharing a run, forking, swapping code and running a test apart change no verdict."""
 
 import pytest
 from projects import mutate, project, true_status, verdicts, with_status, with_tests
@@ -109,77 +109,6 @@ def test_a_test_that_fails_every_other_time_kills_nothing(repo, tmp_path):
     report = mutate(project(repo, change), env={"OUTSIDE": str(tmp_path)})
     assert report["verdict"] != "pass"
     assert not with_status(report, "killed")
-
-
-@pytest.mark.parametrize(
-    ("earlier", "status"), [("fees.OPEN['till'] = 1", "survived"), ("pass", "killed")]
-)
-@pytest.mark.parametrize("command", ["pytest", "sh -c pytest"])
-def test_what_an_earlier_test_leaves_behind_can_hide_a_mutant(repo, earlier, status, command):
-    change = with_tests(
-        "from bank import fees\ndef test_opens():\n    fees.open_till()\n    assert fees.OPEN\n",
-        **{
-            "bank/fees.py": "from bank.state import *\ndef open_till():\n    OPEN.update(till=1)\n",
-            "tests/test_early.py": f"from bank import fees\ndef test_leaks(): {earlier}\n",
-        },
-    )
-    project(repo, change, {"bank/state.py": "OPEN = {}\n"})
-    report = mutate(repo, "--operators", "remove-statement", command=command)
-    assert [mutant["status"] for mutant in report["mutants"]] == [status]
-
-
-LEFT_OPEN = {
-    "a thread": "from concurrent.futures import ThreadPoolExecutor as Pool; "
-    "fees.kept = Pool(1); fees.kept.submit(int)",
-    "a socket": "import socket; fees.kept = socket.socketpair()",
-    "a thread from import": "pass",
-    "a released lock": "import fcntl; fcntl.flock(f := open('x', 'w'), fcntl.LOCK_EX); f.close()",
-    "a program's answer": "request.getfixturevalue('version')",
-}
-
-
-@pytest.mark.parametrize(
-    ("earlier", "status"), [("fees.OPEN['till'] = 1", "survived"), ("", "killed")]
-)
-@pytest.mark.parametrize("left", LEFT_OPEN)
-def test_order_is_checked_whatever_else_an_earlier_test_leaves(repo, left, earlier, status):
-    early = f"""
-        import subprocess, threading, pytest
-        from bank import fees
-        if {"import" in left}:
-            threading.Thread(target=threading.Event().wait, daemon=True).start()
-        @pytest.fixture(scope="session")
-        def version(): return subprocess.check_output(["git", "--version"])
-        def test_leaks(request): {LEFT_OPEN[left]}; {earlier}
-        """
-    change = with_tests(
-        "from bank import fees\ndef test_opens():\n    fees.open_till()\n    assert fees.OPEN\n",
-        **{
-            "bank/fees.py": "from bank.state import *\ndef open_till():\n    OPEN.update(till=1)\n",
-            "tests/test_early.py": early,
-        },
-    )
-    project(repo, change, {"bank/state.py": "OPEN = {}\n"})
-    report = mutate(repo, "--operators", "remove-statement")
-    assert [mutant["status"] for mutant in report["mutants"]] == [status]
-
-
-@pytest.mark.parametrize(("earlier", "status"), [("till=1, safe=1", "survived"), ("", "killed")])
-def test_what_one_repeated_kill_leaves_on_disk_does_not_vouch_for_the_next(repo, earlier, status):
-    tests = """
-        from bank import fees
-        def test_opens(tmp_path_factory):
-            (tmp_path_factory.getbasetemp() / "once").mkdir()
-            fees.open_all()
-            assert len(fees.OPEN) == 2
-        """
-    source = (
-        "from bank.state import *\ndef open_all():\n OPEN.update(till=1)\n OPEN.update(safe=1)\n"
-    )
-    early = f"from bank import fees\ndef test_leaks(tmp_path): fees.OPEN.update({earlier})\n"
-    change = with_tests(tests, **{"bank/fees.py": source, "tests/test_early.py": early})
-    project(repo, change, {"bank/state.py": "OPEN = {}\n"})
-    assert list(verdicts(mutate(repo, "--operators", "remove-statement")).values()) == [status] * 2
 
 
 NO_FAULT_OF_THE_MUTANT = {

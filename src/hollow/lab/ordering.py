@@ -19,7 +19,7 @@ LEAST_REPEATED_STALL_S = 0.25
 
 Place = tuple[str, str | None]  # a file, and a test that uses it
 # "spoiled": the test did not pass in the run itself. "untaken": no faithful fork could be made.
-Finding = Literal["stands", "passes", "spoiled", "untaken"]
+Repeat = Literal["stands", "passes", "spoiled", "untaken"]
 
 
 class KilledApart(NamedTuple):
@@ -90,7 +90,7 @@ def _limit_s(rig: Rig, apart: KilledApart) -> float:
     return LEAST_DETOUR_S + SLOWDOWN * seconds
 
 
-def in_order(apart: KilledApart, seen: Observation) -> Finding:
+def in_order(apart: KilledApart, seen: Observation) -> Repeat:
     failed, twin = seen.detours.get(apart.mutant.id), seen.tests.get(apart.test)
     if failed is False:
         return "passes"

@@ -24,6 +24,7 @@ MIN_RUNAWAY_HITS = 100_000
 PATIENCE = 16
 STRIKES = 3  # failed twins after which a short cut is given up
 CHECKERS = re.compile(r"\b(mypy|pyright|pyrefly|ty check|ruff|flake8|pylint|black)\b")
+RETRIES = re.compile(r"\|\|.*\b(pytest|unittest|test)\b")  # so a first failure may not count
 # A suite this small runs whole and in its own order, so that no trial can depend on order.
 TINY_SUITE_TESTS = 60
 TINY_SUITE_S = 0.25
@@ -48,8 +49,7 @@ class Rig:
         self.costs = Costs(seen)
         self.test_seconds = self.costs.of(seen.tests)
         self.can_narrow = baseline.instrumented and seen.sessions == 1 and bool(seen.test_files)
-        tries_again = re.search(r"\|\|.*\b(pytest|unittest|test)\b", command)
-        self.short_cuts = short_cuts and self.can_narrow and not tries_again
+        self.short_cuts = short_cuts and self.can_narrow and not RETRIES.search(command)
         # A fork would skip a checker that stops some mutants before the tests.
         checks = not plain and CHECKERS.search(
             " ".join([command, *seen.commands.values(), seen.output])
@@ -91,13 +91,10 @@ class Rig:
 
     def lacks_files(self, way: Way) -> bool:
         """Whether start-up made some, since cleared away, which only a mutant may need."""
-        words = simple_words(self.crew.project.setting.command) or []
-        is_direct = self.is_one_process or " ".join(words[1:]) == self.seen.session_command
-        if way == "command" or self.keeps_order:
-            return False
-        if is_direct:
-            return way == "warm" and "wrote-early" in self.seen.flags
-        return bool(self.seen.flags & {"wrote", "wrote-early"})  # perhaps in an earlier step
+        flags, words = self.seen.flags, simple_words(self.crew.project.setting.command) or []
+        if self.is_one_process or " ".join(words[1:]) == self.seen.session_command:
+            return way == "warm" and "wrote-early" in flags
+        return way != "command" and bool(flags & {"wrote", "wrote-early"})  # in any of its steps
 
     def whole(self, edits: Iterable[Edit]) -> Trial:
         return self._trial(edits, list(self.seen.tests), self.seen.exit.seconds)

@@ -1,7 +1,7 @@
 """Try a mutant against its likeliest killers alone, by the quickest short cut that holds."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -108,23 +108,39 @@ class Screen:
                 return outcome if outcome in (BROKE_IMPORT, REFUSED) or way == "command" else None
             if self._assertions_only and outcome.reason != "assertion":
                 return None
-            can_swap = way == "warm" or (reach.can_be_swapped and reach.in_function)
-            deferred = manner.defer and can_swap and rig.can_take_detours
-            repeater = self._repeater(mutant, reach, seen, outcome) if deferred else None
-            if repeater and way == "warm" and self._voucher.is_self_contained(outcome, seen):
-                if self._voucher.by_twin(worker, _up_to(outcome, trial, seen), from_anyone=True):
-                    return KilledApart(mutant, outcome, repeated=False, test=repeater)
-                continue
-            if rig.lacks_files(way):
-                continue
-            answer = self._vouch(worker, trial, seen, outcome, reach)
-            if answer == "stands" and deferred and seen.exit.ending == "timeout" and not repeater:
-                return stalled_apart(rig, mutant, outcome, way)
-            if answer == "stands":
-                return KilledApart(mutant, outcome, True, repeater) if repeater else outcome
-            if answer == "passes":
-                return None
+            found = self._believed(worker, mutant, reach, trial, seen, outcome, defer=manner.defer)
+            if found != "unclear":
+                return found
         return None
+
+    def _believed(
+        self,
+        worker: Worker,
+        mutant: Mutant,
+        reach: Reach,
+        trial: Trial,
+        seen: Observation,
+        kill: Outcome,
+        *,
+        defer: bool,
+    ) -> Outcome | KilledApart | Literal["unclear"] | None:
+        """Where it is unclear, a slower way may yet tell."""
+        rig, voucher, way = self._rig, self._voucher, trial.way
+        can_swap = way == "warm" or (reach.can_be_swapped and reach.in_function)
+        deferred = defer and can_swap and rig.can_take_detours
+        repeater = self._repeater(mutant, reach, seen, kill) if deferred else None
+        if repeater and way == "warm" and voucher.is_self_contained(kill, seen):
+            passes = voucher.by_twin(worker, _up_to(kill, trial, seen), from_anyone=True)
+            return KilledApart(mutant, kill, repeated=False, test=repeater) if passes else "unclear"
+        if rig.lacks_files(way):
+            return "unclear"
+        answer = self._vouch(worker, trial, seen, kill, reach)
+        if answer != "stands":
+            return None if answer == "passes" else answer
+        if repeater:
+            return KilledApart(mutant, kill, repeated=True, test=repeater)
+        is_stall = deferred and seen.exit.ending == "timeout"
+        return stalled_apart(rig, mutant, kill, way) if is_stall else kill
 
     def _repeater(
         self, mutant: Mutant, reach: Reach, seen: Observation, kill: Outcome

@@ -56,6 +56,10 @@ class NodeRig(Rig):
         is_open = wanted == "command" or (wanted == "cold" and self._can_stay)
         return is_open and self._is_trusted(wanted)
 
+    def lacks_files(self, way: Way) -> bool:
+        """A runner whose start-up made some does not stay."""
+        return False
+
     def quickest_wholes(
         self, worker: Worker, edits: Sequence[Edit], *, after_collection: bool
     ) -> Iterator[Trial]:
