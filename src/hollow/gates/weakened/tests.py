@@ -82,7 +82,7 @@ class Comparison:
                 if heir.name != test.name and not any(debt.partner for debt in own[test.id]):
                     self.supplanted[heir.id] = test
                 losses = explain(owed, candidates(test), offers[heir.id], ancestors)
-                losses = [self._in_context(loss, test, heir, own[test.id]) for loss in losses]
+                losses = [self._in_context(loss, test, heir) for loss in losses]
                 found += summarised(heir, [*losses, *newly_conditional(owed)])
             elif all(debt.partner for debt in own[test.id]):
                 continue
@@ -124,7 +124,7 @@ class Comparison:
                 found[key].append(test)
         return found
 
-    def _in_context(self, loss: Loss, test: Test, heir: Test, owed: list[Entry]) -> Loss:
+    def _in_context(self, loss: Loss, test: Test, heir: Test) -> Loss:
         """A check that has no counterpart may have a milder explanation."""
         if loss.kind not in ("assertion-removed", "rows-dropped") and not loss.guessed:
             return loss
@@ -132,7 +132,7 @@ class Comparison:
             return loss
         if gone := self._source.gone(names_in(f"{loss.old.subject} {loss.old.expected}")):
             return Loss("deleted-with-code", loss.old, f"went with `{gone}`")
-        rewritten = heir.name != test.name and not any(debt.partner for debt in owed)
+        rewritten = self.supplanted.get(heir.id) is test
         if rewritten and any(rank(new) >= rank(loss.old) for new in _working(heir)):
             return Loss("test-replaced", loss.old, f"of {test.name} is gone")
         return loss
