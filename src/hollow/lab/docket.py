@@ -134,15 +134,9 @@ class Docket:
                     self._await(self._prove_failure_counts, URGENT)
 
     def _prove_failure_counts(self, worker: Worker, _: Callable[[], None]) -> None:
-        judge, mutant = self._judge, self._held[0][0]
-        counts, outcome = judge.fails_with_a_test(worker), None
-        if counts is None:  # a real kill is the next best sign
-            outcome = judge.by_command(worker, mutant, judge.coverage.of(mutant))
-            counts = {"killed": True, "survived": False}.get(outcome.status)
+        counts = self._judge.fails_with_a_test(worker)
         with self._lock:
             held, self._held, self._failure_counts = self._held, [], counts
-            if outcome and not counts:
-                self._decide(held.pop(0)[0], outcome)
             for waiting in held:
                 self._accept(*waiting)
 

@@ -106,6 +106,7 @@ class NodeDesk:
             "focus": dict(focus.tests),
             "leftOut": trial.left_out,
             "patience": trial.patience,
+            "doomed": trial.doomed,
             "breaksLoops": trial.breaks_loops,
             "busy": trial.busy,
             "runawayHits": trial.runaway_hits,

@@ -39,12 +39,24 @@ def is_slow_starter(command: str, cwd: Path) -> bool:
     return _plain_runner(command, cwd) in SLOW_STARTERS
 
 
+def fails_with_its_runner(command: str, cwd: Path, depth: int = MAX_SCRIPT_DEPTH) -> bool:
+    """Whether it comes down to a chain of `&&`, with a test runner as one of its steps."""
+    steps = [" ".join(simple_words(step)) for step in command.split("&&")]
+    if not (depth and all(steps)) or any(step.startswith(("cd ", "pushd ")) for step in steps):
+        return False
+    scripts = _scripts(cwd)
+    return any(
+        fails_with_its_runner(str(scripts[name]), cwd, depth - 1)
+        if (name := _script_called(step)) in scripts
+        else RUNNER.fullmatch(step)
+        for step in steps
+    )
+
+
 def _plain_runner(command: str, cwd: Path) -> str | None:
     for _ in range(MAX_SCRIPT_DEPTH):
         text = " ".join(simple_words(command))
-        called = PACKAGE_SCRIPT.fullmatch(text)
-        name = called[1] if called else ""
-        name, scripts = {"t": "test"}.get(name, name), _scripts(cwd)
+        name, scripts = _script_called(text), _scripts(cwd)
         if name not in scripts:
             found = RUNNER.fullmatch(text)
             return found and (found[1] or "node:test")
@@ -52,6 +64,11 @@ def _plain_runner(command: str, cwd: Path) -> str | None:
             return None
         command = str(scripts[name])
     return None
+
+
+def _script_called(text: str) -> str:
+    name = called[1] if (called := PACKAGE_SCRIPT.fullmatch(text)) else ""
+    return {"t": "test"}.get(name, name)
 
 
 def command_of(launch: dict[str, Any], placed: Placed) -> str:

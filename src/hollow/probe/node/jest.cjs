@@ -6,7 +6,7 @@ const { around, afterLoading } = require("./hooks.cjs");
 const compiling = require("./jest_compiling.cjs");
 const resident = require("./jest_resident.cjs");
 const session = require("./session.cjs");
-const { state, inCopy } = require("./state.cjs");
+const { state, emit, inCopy } = require("./state.cjs");
 
 const RETRIES = Symbol.for("RETRY_TIMES");
 
@@ -15,6 +15,7 @@ function install() {
     const { SearchSource } = module.exports;
     around(SearchSource.prototype, "getTestPaths", async (proceed, given, search) => {
       if (!session.begin("jest")) return proceed(...given);
+      if (Number(given[0].testFailureExitCode) === 0) emit("forgiving");
       const found = await proceed(...given);
       const focused = found.tests.filter(({ path }) => session.isInFocus(path));
       resident.consider(focused, given[0], search._context?.config);
@@ -77,6 +78,7 @@ function observer(file, sandbox) {
       passedOver.add(Object.assign(test, { mode: "skip" }));
     } else if (name === "test_start") {
       session.start(file, id);
+      if (session.isDoomed(id)) Object.assign(test, { fn: session.doom, failing: false });
     } else if ((name === "test_skip" || name === "test_todo") && !passedOver.has(test)) {
       session.end(id, "skipped");
     } else if (name === "test_done") {

@@ -26,6 +26,9 @@ function install() {
     });
     before(Mocha.prototype, "run", narrow);
     let busy = false; // a test may run a Mocha of its own
+    before(Mocha.prototype, "passOnFailingTestSuite", () => !busy && isOurs() && emit("forgiving"));
+    // A hook that calls `process.exit()` leaves before Mocha has set its exit code.
+    if (state.plan.record) process.on("exit", () => busy && emit("forgiving"));
     before(Mocha.Runner.prototype, "run", (_, runner) => {
       if (busy || !isOurs()) return;
       busy = true;
@@ -50,7 +53,7 @@ function observe(runner) {
   const idOf = session.namer();
   const nameOf = (test) => idOf(test, fileOf(test), test.titlePath());
   // Named before any is dropped. A retry is a clone, which keeps the name of its first try.
-  runner.suite.eachTest(nameOf);
+  runner.suite.eachTest((test) => session.isDoomed(nameOf(test)) && (test.fn = session.doom));
   const firstTry = (test) => test.retriedTest?.() ?? test;
   const prune = (suite) => {
     suite.tests = suite.tests.filter((test) => session.isWanted(fileOf(test), nameOf(test)));

@@ -72,6 +72,7 @@ function watchFile(file) {
     }
     if (!testsSeen) {
       session.start(file, id, started);
+      if (session.isDoomed(id)) session.doomAfterwards(id);
       session.end(id, code ? "failed" : "passed");
     }
     session.hasSeenEnough();
@@ -111,6 +112,7 @@ function observe(prototype, script) {
     running.set(test, unwanted);
     if (unwanted) Object.assign(test, { fn() {}, skipped: true, expectedAssertions: null });
     else session.start(fileOf(test), nameOf(test));
+    if (session.isDoomed(nameOf(test))) test.fn = session.doom;
   });
   before(prototype, "postRun", (_, test) => {
     if (!test.parent || test.hookType || running.get(test)) return;

@@ -100,6 +100,20 @@ function hasSeenEnough() {
 
 const isLeftOut = (name) => state.leftOut.has(inCopy(name));
 
+const isDoomed = (test) => test === state.plan.doomed;
+const doomsError = () => new Error("hollow is finding out whether a failed test fails the command");
+
+/** Stands in for the body of the test that the plan dooms. */
+function doom() {
+  throw doomsError();
+}
+
+/** For a doomed test whose body is out of reach. The runner would set the same exit code. */
+function doomAfterwards(test) {
+  fail(test, doomsError());
+  process.exitCode = 1;
+}
+
 /** Without a `test`, whether any test of the file may be. */
 function isInFocus(file, test) {
   const { focus } = state.plan;
@@ -132,6 +146,9 @@ module.exports = {
   fail,
   hasSeenEnough,
   hasFailed,
+  isDoomed,
+  doom,
+  doomAfterwards,
   isLeftOut,
   isInFocus,
   isWanted,

@@ -181,6 +181,7 @@ class Reporter {
     const started = startTime ? now() - (wallClock() - startTime) / 1000 : now();
     if (inTest) session.start(fileOf(task), id, started);
     if (status === "fail" && errors?.length) session.fail(id, errors[0], { inTest });
+    if (session.isDoomed(id)) session.doomAfterwards(id);
     if (inTest) session.end(id, OUTCOMES[status] ?? "skipped", started + duration / 1000);
     session.enter(null);
   }
