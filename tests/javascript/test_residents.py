@@ -136,6 +136,28 @@ def test_types_are_checked_as_in_a_new_process(repo, script):
     assert verdicts(report) == {(1, "invalid checker"), (2, "survived")}
 
 
+@pytest.mark.parametrize("script", ["jest", "mocha -r ts-node/register calc.test.ts"])
+def test_a_type_error_in_an_importer_comes_before_the_test_that_would_fail(repo, script):
+    change = {
+        "flags.ts": "export const isLoud: boolean = true;\nexport const isOn = true;\n",
+        "calc.ts": """import { isLoud, isOn } from "./flags";
+            export const both: [true, boolean] = [isOn, isLoud];\n""",
+        "calc.test.ts": """declare const it: any, require: any;
+            import { both } from "./calc";
+            it("is on", () => require("assert")(both.every(Boolean)));""",
+    }
+    options = {"strict": True, "skipLibCheck": True, "types": [], "lib": ["es5"]}
+    base = {
+        "package.json": manifest(script, jest={"preset": "ts-jest"}),
+        "tsconfig.json": json.dumps({"compilerOptions": options}),
+    }
+    install(repo.start(base, change))
+
+    report = mutate(repo, "--jobs", "1", operators="bool-flip")
+
+    assert verdicts(report) == {(1, "killed assertion"), (2, "invalid checker")}
+
+
 COUNTS = """\
 exports.upTo = (n, start) => {
   let i = start;

@@ -4,6 +4,7 @@
 const { existsSync, mkdirSync, readFileSync, statSync, symlinkSync, utimesSync } = require("fs");
 const vm = require("vm");
 const { around, before, afterLoading } = require("./hooks.cjs");
+const { changedFiles } = require("./resident.cjs");
 const { state } = require("./state.cjs");
 
 function install() {
@@ -39,17 +40,44 @@ function scriptOf(text, filename) {
   }
 }
 
+const refreshedFor = new Map(); // by each of ts-jest's compilers
 let recheckedFor;
 
 /** Jest would not compile a file again, and so not check its types, for a change in another. */
 function recheck(runtime) {
   const { stays, whole, record } = state.plan;
-  if (!stays || !whole || record || recheckedFor === state.plan) return;
+  if (!stays || record || recheckedFor === state.plan) return;
   recheckedFor = state.plan;
-  runtime._scriptTransformer._cache.transformedFiles.clear();
+  const files = changedFiles().filter((file) => /\.[cm]?tsx?$/.test(file));
+  const checkers = [...refreshedFor.keys()].filter((compiler) => compiler._languageService);
+  if (whole || checkers.some((compiler) => changesTypes(compiler, files))) {
+    runtime._scriptTransformer._cache.transformedFiles.clear();
+  }
 }
 
-const refreshedFor = new WeakMap();
+/** Whether these files now show their importers other types than in the last trial. */
+function changesTypes(compiler, files) {
+  const old = files.map((file) => declarationsOf(compiler, file));
+  refresh(compiler);
+  return files.some((file, index) => !old[index] || old[index] !== declarationsOf(compiler, file));
+}
+
+const declarations = new Map(); // by file and content
+
+/** Of the file as the compiler last read it. Null if it has not. */
+function declarationsOf(compiler, file) {
+  const content = compiler._fileContentCache?.get(file);
+  const key = `${file}\0${content}`;
+  try {
+    if (content !== undefined && !declarations.has(key)) {
+      const { outputFiles } = compiler._languageService.getEmitOutput(file, true, true);
+      declarations.set(key, outputFiles.at(-1).text);
+    }
+  } catch {
+    // The file is not in its program.
+  }
+  return declarations.get(key) ?? null;
+}
 
 /** ts-jest remembers each file as it last read it, which may have been in an earlier trial. */
 function refresh(compiler) {
