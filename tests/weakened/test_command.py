@@ -76,6 +76,15 @@ def test_a_test_that_another_only_seems_to_replace_is_waived_as_a_deletion(
     assert outcome(repo)[0] == verdict
 
 
+@pytest.mark.parametrize("names", [[], ["test_one"], ["test_two"], ["test_one", "test_two"]])
+def test_each_test_that_one_seems_to_replace_needs_its_own_waiver(repo, names):
+    other = "from shop import price\n\ndef test_empty():\n    price(0)\n"
+    trailers = "".join(f"\nHollow-Allow: {name} prices moved" for name in names)
+    repo.start({FILE: TWO}, {}).commit({FILE: other}, f"Swap\n{trailers}")
+    levels = [level for level, _ in outcome(repo)[1]]
+    assert levels == ["waived" if name in names else "fail" for name in ("test_one", "test_two")]
+
+
 @pytest.mark.parametrize(
     ("path", "broken"), [(FILE, "def test_one(:\n"), ("pytest.ini", "[pytest\n")]
 )

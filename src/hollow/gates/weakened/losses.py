@@ -144,7 +144,7 @@ def depends_on(condition: str, check: Check) -> bool:
     return check.relation != "runs" and source in condition
 
 
-def summarised(heir: Test, losses: list[Loss]) -> Iterator[Finding]:
+def summarised(heir: Test, losses: list[Loss], *, in_place_of: Test | None) -> Iterator[Finding]:
     """One finding for each kind of loss."""
     kinds = defaultdict(list)
     helpers = heir.shape().helpers
@@ -157,6 +157,7 @@ def summarised(heir: Test, losses: list[Loss]) -> Iterator[Finding]:
         kinds["helper-gutted" if gutted else loss.kind].append(loss)
     for kind, (loss, *others) in kinds.items():
         old, where = loss.old, f"In {heir.id}"
+        where += f", which seems to replace {in_place_of.id}" if in_place_of else ""
         file, line, subject = heir.file, heir.line, heir.id
         if loss.new and loss.new.file:
             file, line = loss.new.file, loss.new.line

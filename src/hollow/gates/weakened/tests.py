@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 
 from hollow.change.sides import Sides
@@ -40,7 +40,8 @@ class Comparison:
         self._untouched = [test for key, test in new.items() if key in same and test.collected]
         self._old = [test for key, test in old.items() if key not in same and _runs(test)]
         self._new = [test for key, test in new.items() if key not in same]
-        self.supplanted: dict[str, Test] = {}  # by an heir with neither its name nor its checks
+        # Old tests whose heir has neither their name nor their checks, by each finding's message.
+        self.supplanted: dict[str, Test] = {}
         self._arrivals = [
             test for test in self._new if test.id not in old or not old[test.id].collected
         ]
@@ -79,18 +80,21 @@ class Comparison:
             heir, owed = heirs[test.id], debts[test.id]
             if heir and _runs(heir):
                 switched.append((test, heir))
-                if heir.name != test.name and not any(debt.partner for debt in own[test.id]):
-                    self.supplanted[heir.id] = test
+                is_guess = heir.name != test.name and not any(d.partner for d in own[test.id])
                 losses = explain(owed, candidates(test), offers[heir.id], ancestors)
-                losses = [self._in_context(loss, test, heir) for loss in losses]
-                found += summarised(heir, [*losses, *newly_conditional(owed)])
+                losses = [self._in_context(loss, test, heir, is_guess=is_guess) for loss in losses]
+                losses += newly_conditional(owed)
+                for each in summarised(heir, losses, in_place_of=test if is_guess else None):
+                    found.append(each)
+                    if is_guess and each.subject == heir.id:
+                        self.supplanted[each.message] = test
             elif all(debt.partner for debt in own[test.id]):
                 continue
             elif heir:
                 switched.append((test, heir))
             else:
                 deleted.append([debt for debt in own[test.id] if not debt.partner])
-        return [*self._deletions(deleted), *_switches(switched), *_once_a_helper(found)]
+        return [*self._deletions(deleted), *_switches(switched), *self._once_a_helper(found)]
 
     def _heir(self, test: Test, debts: list[Entry], spare: dict[str, list[Entry]]) -> Test | None:
         """The test that an old one has become."""
@@ -124,7 +128,7 @@ class Comparison:
                 found[key].append(test)
         return found
 
-    def _in_context(self, loss: Loss, test: Test, heir: Test) -> Loss:
+    def _in_context(self, loss: Loss, test: Test, heir: Test, *, is_guess: bool) -> Loss:
         """A check that has no counterpart may have a milder explanation."""
         if loss.kind not in ("assertion-removed", "rows-dropped") and not loss.guessed:
             return loss
@@ -132,10 +136,18 @@ class Comparison:
             return loss
         if gone := self._source.gone(names_in(f"{loss.old.subject} {loss.old.expected}")):
             return Loss("deleted-with-code", loss.old, f"went with `{gone}`")
-        rewritten = self.supplanted.get(heir.id) is test
-        if rewritten and any(rank(new) >= rank(loss.old) for new in _working(heir)):
+        if is_guess and any(rank(new) >= rank(loss.old) for new in _working(heir)):
             return Loss("test-replaced", loss.old, f"of {test.name} is gone")
         return loss
+
+    def _once_a_helper(self, found: list[Finding]) -> Iterable[Finding]:
+        """Many tests can lose the same check of a helper that they share."""
+
+        def key(each: Finding) -> object:
+            is_own = each.message in self.supplanted  # it is waived by its old test's name
+            return each.message if is_own else (each.kind, each.file, each.line, each.subject)
+
+        return {key(each): each for each in found}.values()
 
     def _deletions(self, deleted: list[list[Entry]]) -> Iterator[Finding]:
         """Takes the lost checks of each test that has no heir."""
@@ -225,8 +237,3 @@ def _switches(switched: list[tuple[Test, Test]]) -> Iterator[Finding]:
         circular = any(depends_on(off.condition, check) for check in _working(tests[0]))
         kind = "conditional-skip" if off.condition and not circular else f"test-{off.kind}"
         yield finding(kind, message, off.file, off.line, None if others else first)
-
-
-def _once_a_helper(found: list[Finding]) -> list[Finding]:
-    """Many tests can lose the same check of a helper that they share."""
-    return list({(each.kind, each.file, each.line, each.subject): each for each in found}.values())

@@ -36,14 +36,14 @@ def waived(
 ) -> list[Finding]:
     """The findings with the waivers applied, and one more for each waiver that does nothing.
 
-    `supplanted` has the old tests whose heir is only a guess, by that heir. Each may as well have
-    been deleted, so it is waived as a deletion is.
+    `supplanted` has the old tests whose heir is only a guess, by the message of each finding.
+    Such a test may as well have been deleted, so it is waived as a deletion is.
     """
     waivers = [*_trailers(change, findings), *_comments(sides)]
     idle, result = list(waivers), []
     for each in findings:
         covering = [one for one in waivers if one.reason and _covers(one, each, tests)]
-        if old := supplanted.get(each.subject or ""):
+        if old := supplanted.get(each.message):
             deleted = replace(each, kind="test-deleted", file=old.file, subject=old.id)
             covering = [one for one in covering if one.line is None]
             covering += [one for one in waivers if one.reason and _covers(one, deleted, {})]
