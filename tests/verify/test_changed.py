@@ -1,5 +1,6 @@
 """`hollow verify` with no TEST: the tests of the change, and what they do on the base."""
 
+import pytest
 from till import BLIND, STRONG, TILL, kinds, suite, with_tests
 
 FIXED = {"till.py": TILL.replace("count * 5", "count * 6")}
@@ -18,6 +19,19 @@ def test_no_changed_test_is_no_pass(repo):
     repo.start({"till.py": TILL}, FIXED)
     assert repo.report("verify")["error"]["code"] == "nothing-to-verify"
     assert repo.report("verify", "--allow-empty")["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("named", [[], ["tests/test_till.py"]])
+@pytest.mark.parametrize(
+    "conftest",
+    ["raise RuntimeError('no settings')", "def pytest_pycollect_makeitem(): return []"],
+    ids=["red", "finds-none"],
+)
+def test_an_error_says_when_pytest_was_only_assumed(repo, conftest, named):
+    with_tests(repo, STRONG, change={"conftest.py": conftest})
+    assert "assumed pytest" in repo.hollow("verify", *named).stderr
+    chosen = repo.hollow("verify", *named, "--test-cmd", "python -m pytest {test}")
+    assert (chosen.returncode, "assumed" in chosen.stderr) == (1, False)
 
 
 def test_a_regression_test_must_fail_without_the_fix(repo):

@@ -107,7 +107,8 @@ class Examination:
         report = self._report
         waiting = [s for s in self._subjects if s not in self._borrowed or s.is_open]
         for command, subjects in labs.by_command(waiting, self._config, self._root).items():
-            self._examine_changed(command, subjects)
+            with labs.owning_up(command):
+                self._examine_changed(command, subjects)
         if self._question.tests:
             self._examine_named()
         judged = [subject for subject in self._subjects if not subject.left_out]
@@ -128,9 +129,14 @@ class Examination:
         if commands:
             cause = "The named tests need more than one test command."
             raise HollowError("usage", cause, "Verify each language's or folder's by themselves.")
+        with labs.owning_up(command):
+            self._examine_names(command, names, as_typed=is_own)
+
+    def _examine_names(self, command: Command, names: list[Named], *, as_typed: bool) -> None:
+        files = [file for name in names for file in name.files]
         patterns = [(file, name.pattern(file)) for name in names for file in name.files]
         attempt = Attempt(
-            command.running(self._spelling(name, command, as_typed=is_own) for name in names),
+            command.running(self._spelling(name, command, as_typed=as_typed) for name in names),
             labs.patterns_by_file(patterns) if all(name.path for name in names) else {},
         )
         try:
@@ -157,8 +163,9 @@ class Examination:
         except HollowError as error:
             if error.code != "no-test-ran" or not self._borrowed.isdisjoint(subjects):
                 raise
+            aside = f". {labs.ASSUMED}" if isinstance(command, labs.Assumed) else ""
             for subject in subjects:
-                subject.left_out = "is skipped, or not run by the test command"
+                subject.left_out = f"is skipped, or not run by the test command{aside}"
 
     def _lab(
         self, command: Command, attempts: list[Attempt], test_files: list[str]

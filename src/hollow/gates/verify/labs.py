@@ -25,6 +25,25 @@ from hollow.model import SourceFile, text_of
 
 MOST_WATCHED = 500  # files; every trial is told their lines
 
+ASSUMED = "No test command is configured, so hollow assumed pytest."
+WRONG_RUNNERS_ERRORS = ("red-baseline", "missing-command", "unknown-test")
+
+
+class Assumed(Command):
+    """The language's usual command, which may not be this project's."""
+
+
+@contextmanager
+def owning_up(command: Command) -> Iterator[None]:
+    """Tell of an assumed command with each error that it may have caused."""
+    try:
+        yield
+    except HollowError as error:
+        if not (isinstance(command, Assumed) and error.code in WRONG_RUNNERS_ERRORS):
+            raise
+        other = 'For another runner, pass it as in --test-cmd "python manage.py test".'
+        raise HollowError(error.code, error.message, f"{ASSUMED} {other}\n{error.hint}") from None
+
 
 def command_for(config: Config, root: Path, file: str) -> Command:
     """`file` is a test's, or empty where only the command knows which file that is."""
@@ -33,7 +52,7 @@ def command_for(config: Config, root: Path, file: str) -> Command:
     if configured := Commands(config, root).of(file):
         return configured
     if default := conventions_of(file).command:
-        return Command(default(), config.cwd)
+        return Assumed(default(), config.cwd)
     hint = f"Pass --test-cmd, in which {PLACEHOLDER} stands for the tests."
     raise HollowError("no-test-command", f"No test command was given for {file}.", hint)
 

@@ -75,7 +75,8 @@ class Proof:
         groups = labs.by_command(subjects, self._config, self._change.snapshot.root)
         for command, own in groups.items():
             self._killers, self._outcomes = {}, {}
-            self._try_before(command, own)
+            with labs.owning_up(command):
+                self._try_before(command, own)
             if self._killers:
                 self._try_now(command)
 
