@@ -78,6 +78,17 @@ def test_a_file_is_an_input_however_it_is_read(repo, how):
     assert mutate(repo, "--max", "1", "-j1")["error"]["code"] == "red-baseline"
 
 
+@pytest.mark.parametrize(("asks", "cached"), [("describe --tags --always", False), (None, True)])
+def test_history_is_an_input_if_the_tests_ask_git(repo, asks, cached):
+    program = f"git {asks}" if asks else "echo"
+    test = f"import os\ndef test_version(): assert os.system({program!r}) == 0\n"
+    project(repo, {"tests/test_a.py": test})
+    assert [mutate(repo, "--max", "1")["cached"] for _ in range(2)] == [False, True]
+    for step in ("tag v2", "commit --allow-empty -m next", "switch --detach"):
+        repo.git(*step.split())
+        assert mutate(repo, "--max", "1")["cached"] == cached, step
+
+
 def test_nothing_is_reused_in_ci(run):
     assert [run(CI="true")["cached"] for _ in range(2)] == [False, False]
 

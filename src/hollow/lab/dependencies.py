@@ -3,8 +3,10 @@
 import os
 from functools import cache
 
+from hollow.change.shadow import history_in
 from hollow.change.snapshot import Snapshot
 from hollow.lab import inputs
+from hollow.lab.copy import Copy
 from hollow.lab.inputs import Inputs
 from hollow.lab.judge import Judge
 from hollow.lab.node.events import NODE_RAN
@@ -57,4 +59,14 @@ def inputs_of(judge: Judge, snapshot: Snapshot) -> Inputs | None:
         looked_for=[path for path in in_tree(seen.read) if path not in tracked],
         listed=in_tree(seen.listed),
         blind=blind,
+        history=history_in(project.lab / "git") if any(map(_has_run_git, copies)) else None,
     )
+
+
+def _has_run_git(copy: Copy) -> bool:
+    """Every git command reads HEAD. So does asking, which another gate may yet do."""
+    if copy.was_read(".git/HEAD"):
+        return True
+    head = copy.root / ".git/HEAD"
+    os.utime(head, ns=(0, head.stat().st_mtime_ns))
+    return False

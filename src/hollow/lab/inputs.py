@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from hollow.change.reader import Change
+from hollow.change.shadow import history_now
 from hollow.change.snapshot import Snapshot
 from hollow.lab.manifest import TOOL_STATE
 
@@ -28,6 +30,7 @@ class Inputs(Struct):
     looked_for: list[str]  # paths in the tree that tests asked about, there or not
     listed: list[str]  # folders in the tree whose entries tests listed
     blind: bool  # a program that the probe cannot watch took part
+    history: str | None  # git's refs, if the tests used git
 
 
 def environment_digest() -> str:
@@ -84,7 +87,10 @@ def ignored_files(snapshot: Snapshot) -> list[str] | None:
     return None if waiting else found
 
 
-def still_hold(inputs: Inputs, snapshot: Snapshot) -> bool:
+def still_hold(inputs: Inputs, change: Change) -> bool:
+    snapshot = change.snapshot
+    if inputs.history and inputs.history != history_now(change.repository, snapshot.head):
+        return False
     now = ignored_files(snapshot)
     if now is None or any(stamp(path) != old for path, old in inputs.stamps.items()):
         return False

@@ -26,6 +26,7 @@ class Answer(Struct):
 class Memory:
     def __init__(self, change: Change, config: Config, question: Sequence[object]) -> None:
         """`question` is whatever else decides the answer, such as the files in scope."""
+        self._change = change
         self._snapshot = snapshot = change.snapshot
         self._may_read = not config.settings.no_cache
         settings = {
@@ -50,7 +51,7 @@ class Memory:
             if self._may_read and not (in_ci or self._snapshot.unhashed)
             else None
         )
-        if answer is None or not inputs.still_hold(answer.inputs, self._snapshot):
+        if answer is None or not inputs.still_hold(answer.inputs, self._change):
             return None
         answer.report.cached = True
         answer.report.notes.append(REUSED)
