@@ -127,6 +127,31 @@ def test_a_package_cannot_lead_a_write_into_the_working_tree(repo, folder, code)
     assert (error and error["code"]) == code
 
 
+@pytest.mark.parametrize(
+    ("use", "verdict"),
+    [
+        ('readFileSync("data/kept")', "pass"),
+        ('writeFileSync("data/kept", "")', "error"),
+        ('unlinkSync("data/kept")', "error"),
+    ],
+)
+def test_a_link_that_is_not_copied_can_be_read_but_not_written(repo, tmp_path, use, verdict):
+    large = tmp_path / "large"
+    large.mkdir()
+    (large / "kept").write_text("kept")
+    with (large / "sparse").open("w") as stream:
+        stream.truncate(2**30)
+    project(repo, "mocha", ADD, f'it("uses", () => {{ require("fs").{use}; }});{CHECKS}')
+    (repo.root / "data").symlink_to(large)
+    repo.commit({})
+
+    report = mutate(repo)
+
+    assert (large / "kept").read_text() == "kept"
+    assert report["verdict"] == verdict
+    assert verdict == "pass" or "behind this link" in report["error"]["message"]
+
+
 def test_what_a_tool_keeps_beside_the_packages_is_never_stale(repo):
     build = "mkdir -p node_modules/.cache && (cp -n calc.js node_modules/.cache/built.js || true)"
     test = CHECKS.replace("calc.add", 'require("../node_modules/.cache/built.js").add')
