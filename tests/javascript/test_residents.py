@@ -113,7 +113,19 @@ def test_a_timer_that_is_left_running_still_hangs_the_command(repo, runner):
     assert verdicts(report) == {(2, "killed timeout")}
 
 
-@pytest.mark.parametrize("script", ["jest", "mocha -r ts-node/register calc.test.ts"])
+each_checker = pytest.mark.parametrize("script", ["jest", "mocha -r ts-node/register calc.test.ts"])
+
+
+def typed_project(repo, script, change):
+    options = {"strict": True, "skipLibCheck": True, "types": [], "lib": ["es5"]}
+    base = {
+        "package.json": manifest(script, jest={"preset": "ts-jest"}),
+        "tsconfig.json": json.dumps({"compilerOptions": options}),
+    }
+    install(repo.start(base, change))
+
+
+@each_checker
 def test_types_are_checked_as_in_a_new_process(repo, script):
     """A file is checked against this mutant of what it imports, and against no earlier one."""
     change = {
@@ -124,19 +136,14 @@ def test_types_are_checked_as_in_a_new_process(repo, script):
             import { double } from "./calc";
             it("doubles", () => { double(2); });""",
     }
-    options = {"strict": True, "skipLibCheck": True, "types": [], "lib": ["es5"]}
-    base = {
-        "package.json": manifest(script, jest={"preset": "ts-jest"}),
-        "tsconfig.json": json.dumps({"compilerOptions": options}),
-    }
-    install(repo.start(base, change))
+    typed_project(repo, script, change)
 
     report = mutate(repo, "--jobs", "1", operators="arithmetic-swap,bool-flip")
 
     assert verdicts(report) == {(1, "invalid checker"), (2, "survived")}
 
 
-@pytest.mark.parametrize("script", ["jest", "mocha -r ts-node/register calc.test.ts"])
+@each_checker
 def test_a_type_error_in_an_importer_comes_before_the_test_that_would_fail(repo, script):
     change = {
         "flags.ts": "export const isLoud: boolean = true;\nexport const isOn = true;\n",
@@ -146,12 +153,7 @@ def test_a_type_error_in_an_importer_comes_before_the_test_that_would_fail(repo,
             import { both } from "./calc";
             it("is on", () => require("assert")(both.every(Boolean)));""",
     }
-    options = {"strict": True, "skipLibCheck": True, "types": [], "lib": ["es5"]}
-    base = {
-        "package.json": manifest(script, jest={"preset": "ts-jest"}),
-        "tsconfig.json": json.dumps({"compilerOptions": options}),
-    }
-    install(repo.start(base, change))
+    typed_project(repo, script, change)
 
     report = mutate(repo, "--jobs", "1", operators="bool-flip")
 

@@ -106,7 +106,8 @@ class Examination:
     def _judged(self, *, allow_empty: bool) -> Report:
         report = self._report
         waiting = [s for s in self._subjects if s not in self._borrowed or s.is_open]
-        for command, subjects in labs.by_command(waiting, self._config, self._root).items():
+        groups = labs.by_command(waiting, self._config, self._root)
+        for command, subjects in groups.items():
             with labs.owning_up(command):
                 self._examine_changed(command, subjects)
         if self._question.tests:
@@ -116,7 +117,8 @@ class Examination:
         if judged:
             self._conclude(judged)
         else:
-            findings.nothing_to_verify(report, self._subjects, allowed=allow_empty)
+            doubt = labs.ASSUMED if any(isinstance(each, labs.Assumed) for each in groups) else ""
+            findings.nothing_to_verify(report, self._subjects, doubt, allowed=allow_empty)
         return report
 
     def _examine_named(self) -> None:
@@ -163,9 +165,8 @@ class Examination:
         except HollowError as error:
             if error.code != "no-test-ran" or not self._borrowed.isdisjoint(subjects):
                 raise
-            aside = f". {labs.ASSUMED}" if isinstance(command, labs.Assumed) else ""
             for subject in subjects:
-                subject.left_out = f"is skipped, or not run by the test command{aside}"
+                subject.left_out = "is skipped, or not run by the test command"
 
     def _lab(
         self, command: Command, attempts: list[Attempt], test_files: list[str]

@@ -92,13 +92,16 @@ def no_regression(subjects: Sequence[Subject]) -> Iterator[Finding]:
         yield Finding(gate=GATE, kind=kind, level="fail", message=message, hint=HINTS[kind])
 
 
-def nothing_to_verify(report: Report, subjects: Sequence[Subject], *, allowed: bool) -> None:
+def nothing_to_verify(
+    report: Report, subjects: Sequence[Subject], doubt: str, *, allowed: bool
+) -> None:
+    """`doubt` is one about the test command, which leads the hint."""
     cause = "none of the tests runs" if subjects else "the change adds or changes no test"
     if allowed:
         report.headline = f"Passed: nothing to verify, since {cause}."
         return
     reasons = some_of([f"{subject.id} {subject.left_out}" for subject in subjects])
-    hint = "Name tests that the test command runs, check --base, or pass --allow-empty."
+    hint = f"{doubt}Name tests that the test command runs, check --base, or pass --allow-empty."
     refuse(report, HollowError("nothing-to-verify", f"Nothing to verify: {cause}.{reasons}", hint))
 
 

@@ -25,7 +25,10 @@ from hollow.model import SourceFile, text_of
 
 MOST_WATCHED = 500  # files; every trial is told their lines
 
-ASSUMED = "No test command is configured, so hollow assumed pytest."
+ASSUMED = (
+    "No test command is configured, so hollow assumed pytest. "
+    'Name any other, as in --test-cmd "python manage.py test". Otherwise: '
+)
 WRONG_RUNNERS_ERRORS = ("red-baseline", "missing-command", "unknown-test")
 
 
@@ -41,8 +44,7 @@ def owning_up(command: Command) -> Iterator[None]:
     except HollowError as error:
         if not (isinstance(command, Assumed) and error.code in WRONG_RUNNERS_ERRORS):
             raise
-        other = 'For another runner, pass it as in --test-cmd "python manage.py test".'
-        raise HollowError(error.code, error.message, f"{ASSUMED} {other}\n{error.hint}") from None
+        raise HollowError(error.code, error.message, ASSUMED + error.hint) from None
 
 
 def command_for(config: Config, root: Path, file: str) -> Command:
