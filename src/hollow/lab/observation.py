@@ -57,6 +57,7 @@ class Observation(Struct):
     overlapped: bool = False  # another worker was running at some point
     tests: dict[str, TestRun] = {}  # in the order that they started
     failures: list[Failure] = []
+    cleared: set[str] = set()  # failed tests that passed once the edits were taken out again
     uncaught: list[Failure] = []  # in processes that no test started
     commands: dict[int, str] = {}  # of each process that the probe was in
     loads: int = 0  # of watched files, outside any test
@@ -158,8 +159,8 @@ def _note(seen: Observation, kind: str, pid: int, details: tuple[Any, ...]) -> N
         case "loaded", (file, sites):
             seen.sites[file] = sites
             seen.loads += not (seen.unfinished and seen.tests)
-        case (("uncounted" | "escaped" | "broke"), (file,)):
-            getattr(seen, kind).add(file)
+        case (("uncounted" | "escaped" | "broke" | "cleared"), (name,)):
+            getattr(seen, kind).add(name)
         case "origin", (module, path):
             seen.origins.add((module, path))
         case "detour", (mutant, failed):

@@ -11,6 +11,7 @@ from hollow.lab.rig import SLOWDOWN, Rig
 from hollow.lab.trial import Trial, Way
 from hollow.lab.worker import Worker
 from hollow.model import Mutant
+from hollow.probe import wire
 
 KILLS_FOR_A_WALK = 15  # fewer are not worth another pass over the suite
 FORK_S = 0.1
@@ -94,6 +95,6 @@ def in_order(apart: KilledApart, seen: Observation) -> Repeat:
     failed, twin = seen.detours.get(apart.mutant.id), seen.tests.get(apart.test)
     if failed is False:
         return "passes"
-    if twin is None or twin.outcome not in ("passed", "expected-failure"):
+    if twin is None or twin.outcome not in wire.GREEN:
         return "spoiled"
     return "stands" if failed or apart.repeated else "untaken"

@@ -184,7 +184,7 @@ class Coverage:
         rows: Counter[str] = Counter()
         for name, file in self._seen.test_files.items():
             run = self._seen.tests.get(name)
-            if run and run.outcome in ("passed", "expected-failure"):
+            if run and run.outcome in wire.GREEN:
                 path = name.partition("[")[0]
                 rows[path] += 1
                 spellings = {(file, re.split("[:.]", path)[-1]), (file, "")}

@@ -153,6 +153,7 @@ class Rig:
             limits = trial.limits._replace(seconds=trial.limits.looping_s)
             seen = self.crew.run(worker, replace(trial, instrument=False, limits=limits))
             seen.exit = seen.exit._replace(runaway=True)
+        self._twins[trial.way, True] += bool(seen.cleared)
         return seen
 
     def twin(self, worker: Worker, trial: Trial) -> Observation | None:

@@ -96,6 +96,8 @@ class Screen:
             trim = manner.trim and way != "warm" and not self._tiny
             trial = rig.narrow([mutant.edit], self._in_few_files(tests) if trim else tests, way)
             trial = replace(trial, may_give_up=manner.may_give_up)
+            if way == "warm" and manner.defer and rig.can_take_detours:
+                trial = replace(trial, reruns_killers=True)
             seen = stalls.run(rig, worker, trial)
             if seen.flags & {"refused", "missing", "stale"} and not (seen.failures or seen.broke):
                 continue
@@ -130,7 +132,9 @@ class Screen:
         deferred = defer and can_swap and rig.can_take_detours
         repeater = self._repeater(mutant, reach, seen, kill) if deferred else None
         if repeater and way == "warm" and voucher.is_self_contained(kill, seen):
-            passes = voucher.by_twin(worker, _up_to(kill, trial, seen), from_anyone=True)
+            passes = seen.cleared >= {kill.killed_by, repeater} or voucher.by_twin(
+                worker, _up_to(kill, trial, seen), from_anyone=True
+            )
             return KilledApart(mutant, kill, repeated=False, test=repeater) if passes else "unclear"
         if rig.lacks_files(way):
             return "unclear"

@@ -30,6 +30,7 @@ class Trial(Struct, frozen=True, kw_only=True):
     command: str | None = None  # instead of the lab's own
     terse: bool = False
     patience: int = 0
+    reruns_killers: bool = False  # a warm fork's quick ones, without the edits, in place of a twin
     runaway_hits: int = 0
     busy: tuple[str, ...] = ()  # for Node: the tests that this is for; others have the least
     may_give_up: bool = False  # see `stalls.run`

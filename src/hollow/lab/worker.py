@@ -147,6 +147,7 @@ class Worker:
             "tests": None if trial.tests is None else list(trial.tests),
             "files": list(focus.tests) or None if trial.files is None else list(trial.files),
             "patience": trial.patience,
+            "reruns_killers": trial.reruns_killers,
             "doomed": trial.doomed,
             "witness": trial.witness,
             "terse": trial.terse,

@@ -255,4 +255,11 @@ class Observer:
             status = min(session.testsfailed, 1)
         with suppress(BaseException):
             session._setupstate.teardown_exact(None)
+        self._session.rerun_killers(self._passes)
         self._session.finish(status)
+
+    def _passes(self, test: str) -> bool:
+        item = self._tests[test]
+        self._outcome = "failed"
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
+        return self._outcome in wire.GREEN

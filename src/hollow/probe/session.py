@@ -5,11 +5,11 @@ from __future__ import annotations
 import gc
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn, TypeVar
 
-from . import audit, checks, imports, inputs, patterns, wire
+from . import audit, checks, imports, inputs, patterns, rerun, wire
 from .names import may_be_another, portable
 from .state import state
 
@@ -47,6 +47,7 @@ class Session:
         self._pid = state.pid()
         self._spent = 0  # of the plan's patience
         self._failed_on_detour = False
+        self._killers: dict[str, None] = {}  # the first failure, and the first by an assertion
         self._shared: dict[str, int] = {}
         self._own: dict[str, int] = {}  # the test's hits from before a shared set-up
         self._thresholds = gc.get_threshold()
@@ -119,6 +120,8 @@ class Session:
         self._failed_on_detour |= state.on_detour
         if state.pid() != self._pid:
             return  # a process that a test forked has wandered back into the framework
+        if failure[0] == "assertion" or not self._spent:
+            self._killers[test] = None
         self._spent += state.plan.patience if failure[0] == "assertion" else COST_OF_FAILURE
         if audit.uses_unseen_driver():
             state.emit("outward")
@@ -139,6 +142,14 @@ class Session:
             seconds = state.now() - state.test_started
             state.emit("end", state.test, outcome, seconds, self._take_hits(), self._shared)
             state.test, self._shared = None, {}
+            # One that passes may leave just what an earlier one failed for want of.
+            if outcome != "failed" or state.outward or seconds > rerun.QUICK_S:
+                self._killers = {}
+
+    def rerun_killers(self, passes: Callable[[str], bool]) -> None:
+        was_interrupted = state.test is not None
+        if state.plan.reruns_killers and not (was_interrupted or audit.uses_unseen_driver()):
+            rerun.without_edits(list(self._killers), passes)
 
     @property
     def has_seen_enough(self) -> bool:

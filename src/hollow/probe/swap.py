@@ -21,6 +21,7 @@ FRAMES = {GeneratorType: "gi_frame", CoroutineType: "cr_frame", AsyncGeneratorTy
 
 _live: dict[str, list[FunctionType]] = {}
 _fixed: set[tuple[str, int]] = set()  # the file and first line of code that cannot be swapped
+_replaced: list[tuple[FunctionType, CodeType]] = []
 
 
 def live_functions(file: str) -> list[FunctionType]:
@@ -78,8 +79,16 @@ def swap(file: str, line: int, source: bytes) -> bool:
         twins = [code for code in codes if _shape(code) == _shape(function.__code__)]
         if len(twins) != 1:
             return False
+        _replaced.append((function, function.__code__))
         function.__code__ = twins[0]
     return True
+
+
+def undo() -> bool:
+    """False if nothing was swapped, as when the edit was imported from the disk."""
+    for function, code in reversed(_replaced):
+        function.__code__ = code
+    return bool(_replaced)
 
 
 def _compiled_once(

@@ -40,6 +40,9 @@ def run_observed(run: Callable[[Any, Any], Any], runner: Any, suite: Any) -> Any
         runner._makeResult = lambda: _observed(make_result(), session)
         try:
             result = run(runner, suite)
+            session.rerun_killers(
+                lambda name: _passes(run(runner, unittest.TestSuite([tests[name]])))
+            )
         finally:
             del runner._makeResult
         session.finish(0 if result.wasSuccessful() else 1)
@@ -48,6 +51,10 @@ def run_observed(run: Callable[[Any, Any], Any], runner: Any, suite: Any) -> Any
         if state.forked == "warm":
             session.finish(1)
         session.release()
+
+
+def _passes(result: Any) -> bool:
+    return bool(result.wasSuccessful() and result.testsRun and not result.skipped)
 
 
 def _suites(suite: Any) -> Iterator[Any]:

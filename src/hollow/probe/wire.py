@@ -28,6 +28,8 @@ UNSEEN_DRIVERS = frozenset(
     "pycurl uvloop lmdb h5py duckdb ldap".split()
 )
 
+GREEN = ("passed", "expected-failure")  # outcomes of a test
+
 TALLY = "__hollow_tally__"
 BROKE = "__hollow_broke__"
 
@@ -65,6 +67,7 @@ class Plan:
     source_files: tuple[str, ...] = ()  # the code under test, watched or not
     keep_going = False  # past a failure or a file that does not import, whatever the options say
     patience = 0  # after a failure, how many more tests may look for an assertion; 0 is all
+    reruns_killers = False  # at the end, without the edits
     edited: tuple[tuple[str, int], ...] = ()  # the file and line of each edit
     originals: dict[str, bytes] = {}  # noqa: RUF012 - run this source, whatever is on disk
     doomed: str | None = None  # make this test fail
