@@ -1,4 +1,5 @@
-"""Load watched files with counters in them, bypassing their bytecode caches."""
+"""Load watched files with counters in them, bypassing their bytecode caches, and compile
+all else only once for the whole lab."""
 
 from __future__ import annotations
 
@@ -6,6 +7,7 @@ import _imp
 import builtins
 import marshal
 import os
+import posix
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
@@ -26,7 +28,7 @@ faithful: dict[str, list[CodeType]] = {}  # all that we have compiled of them
 
 def install() -> None:
     vars(builtins)[wire.BROKE] = _note_broken_import
-    get_code = SourceFileLoader.get_code
+    get_code, source_to_code = SourceFileLoader.get_code, SourceFileLoader.source_to_code
 
     def get_watched_code(loader: Any, name: str) -> CodeType | None:
         file = watched_file(loader.path)
@@ -36,7 +38,15 @@ def install() -> None:
             return get_code(loader, name)
         return _instrumented(file, loader.path)
 
+    def compile_once(loader: Any, data: Any, path: Any, *rest: Any, **options: Any) -> Any:
+        def compiled() -> CodeType:
+            return source_to_code(loader, data, path, *rest, **options)
+
+        is_plain = type(data) is bytes and type(path) is str and not options
+        return (is_plain and shared(path, "", compiled, data)) or compiled()
+
     SourceFileLoader.get_code = get_watched_code  # type: ignore[method-assign,assignment]
+    SourceFileLoader.source_to_code = compile_once  # type: ignore[method-assign,assignment]
 
 
 def watched_file(path: object, root: str = "") -> str | None:
@@ -75,6 +85,22 @@ def stored(
     except OSError:
         pass  # the next process compiles it again
     return compiled
+
+
+def shared(
+    path: str, variant: str, compile_it: Callable[[], CodeType], source: bytes | None = None
+) -> CodeType | None:
+    """Stands in for a bytecode cache that is missing, or that Python may not write. None for a
+    file that this run has written, whose compiler warnings a test may be waiting for."""
+    try:
+        if not state.plan.instrument or posix.stat(path).st_mtime > state.plan.began:
+            return None
+        source = state.read(path) if source is None else source
+    except OSError:
+        return None
+    (code,) = stored("", source, variant, lambda: (compile_it(),))
+    fix_file_name(code, path)
+    return code
 
 
 def _instrumented(file: str, path: str) -> CodeType:

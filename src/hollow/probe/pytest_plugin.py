@@ -10,10 +10,10 @@ from typing import Any
 
 import pytest
 from _pytest import main
-from _pytest.assertion import rewrite
 
-from . import audit, loading, pytest_output, server, wire
+from . import audit, pytest_output, server, wire
 from .names import agree_on, portable
+from .pytest_bytecode import Bytecode
 from .pytest_filter import FileFilter
 from .session import Failure, Session, describe, doom, in_focus
 from .state import state
@@ -41,7 +41,7 @@ def attach(config: Any) -> None:
         config.pluginmanager.register(Observer(session), "hollow-observer")
         if hasattr(pytest, "version_tuple"):  # pytest 7 renamed the hook's argument
             config.pluginmanager.register(FileFilter(), "hollow-filter")
-    _keep_cached_tests_usable()
+    config.pluginmanager.register(Bytecode(config), "hollow-bytecode")
     if state.plan.instrument:
         pytest_output.skip_empty_captures()
         pytest_output.locate_each_file_once()
@@ -50,19 +50,6 @@ def attach(config: Any) -> None:
 def _is_xdist_worker() -> bool:
     """A pytest that a worker's test starts inherits the variable, but not the module."""
     return "PYTEST_XDIST_WORKER" in os.environ and "execnet" in sys.modules
-
-
-def _keep_cached_tests_usable() -> None:
-    """pytest's cached bytecode names the user's tree, and pytest does not correct that."""
-    read_pyc = rewrite._read_pyc
-
-    def read_moved_pyc(source: Any, *arguments: Any) -> Any:
-        code = read_pyc(source, *arguments)
-        if code is not None:
-            loading.fix_file_name(code, str(source))
-        return code
-
-    vars(rewrite)["_read_pyc"] = read_moved_pyc
 
 
 def _failure_of(item: Any, error: BaseException | None) -> Failure:

@@ -51,6 +51,7 @@ class Plan:
     shared: tuple[str, ...] = ()  # folders of the user's tree that the copy does not replace
     links_out: tuple[str, ...] = ()  # in the copy, each with a final slash
     lab = ""
+    began = 0.0  # the time of day when the lab did
     events = ""
     watch: dict[str, list[int]] = {}  # noqa: RUF012 - changed lines by file
     modules: tuple[str, ...] = ()  # the names that watched files and their packages import by

@@ -1,0 +1,47 @@
+"""Have pytest rewrite the assertions of each test file once for the whole lab."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from types import CodeType
+from typing import Any
+
+import pytest
+from _pytest.assertion import rewrite
+
+from . import loading
+from .state import state
+
+
+class Bytecode:
+    def __init__(self, config: Any) -> None:
+        self._config = config
+        self._read_pyc = rewrite._read_pyc
+        self._ahead: list[Any] = []  # test files that are about to be imported
+        vars(rewrite)["_read_pyc"] = self._read
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if state.plan.record and state.plan.tests == []:
+            self._ahead += [node.path for node in report.result if type(node) is pytest.Module]
+
+    def _read(self, source: Any, *arguments: Any) -> CodeType | None:
+        if code := self._read_pyc(source, *arguments):
+            loading.fix_file_name(code, str(source))  # it names the user's tree
+            return code
+        self._meet_the_baseline()
+        return self._rewritten(source)
+
+    def _meet_the_baseline(self) -> None:
+        """It rewrites the same files at the same time, so start from the other end."""
+        while self._ahead:
+            source = self._ahead.pop()
+            if not (rewrite.get_cache_dir(source) / (source.stem + rewrite.PYC_TAIL)).exists():
+                with suppress(Exception):  # its import will report that
+                    self._rewritten(source)
+
+    def _rewritten(self, source: Any) -> CodeType | None:
+        return loading.shared(
+            str(source),
+            f"pytest {pytest.__version__}",
+            lambda: rewrite._rewrite_test(source, self._config)[-1],
+        )
