@@ -19,7 +19,8 @@ from hollow.lab.stalls import Stalled
 from hollow.lab.worker import Worker
 from hollow.model import Mutant
 
-URGENT, SLOW_SCREEN, QUICK_SCREEN, SLEEP, WHOLE_RUN, SPARE_TIME = range(6)
+URGENT, OUTWARD_SCREEN, SLOW_SCREEN, QUICK_SCREEN, SLEEP, WHOLE_RUN, SPARE_TIME = range(7)
+OUTWARD_SHARE = 0.1  # of the tests that reach a mutant
 LEAST_WAIT_S = 1.0  # for one screen, before the whole runs start without it
 
 
@@ -66,8 +67,15 @@ class Docket:
             elif reach.kind == "unknown" or not self._rig.short_cuts:
                 self._run_alone(mutant)
             else:
-                slow = reach.kind == "early" or self._judge.coverage.may_loop(mutant)
-                self._await(partial(self._screen, mutant), SLOW_SCREEN if slow else QUICK_SCREEN)
+                self._await(partial(self._screen, mutant), self._turn(mutant, reach))
+
+    def _turn(self, mutant: Mutant, reach: Reach) -> int:
+        """A kill that must be repeated alone comes before any long trial that it would wait for."""
+        outward = sum(map(self._rig.seen.reached_outward, reach.tests))
+        if len(reach.tests) * OUTWARD_SHARE < outward:
+            return OUTWARD_SCREEN
+        slow = reach.kind == "early" or self._judge.coverage.may_loop(mutant)
+        return SLOW_SCREEN if slow else QUICK_SCREEN
 
     def _await(self, task: Callable[[Worker, Callable[[], None]], None], priority: int) -> None:
         """The whole runs wait for this task to end, or to call its second argument."""

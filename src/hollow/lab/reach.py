@@ -133,7 +133,8 @@ class Coverage:
             tests = tests or self.near(mutant)
         if not reach.in_function:  # no counter tells who uses a table, but a test's name may
             turns = zip_longest(
-                self.ranked(mutant, tests), self.ranked(mutant, self._namesakes(mutant))
+                self.ranked(mutant, tests),
+                self.ranked(mutant, self._namesakes(mutant) or self.near(mutant)),
             )
             return list(dict.fromkeys(name for pair in turns for name in pair if name))
         if reach.kind == "tests" and len(tests) <= FEW_TESTS:

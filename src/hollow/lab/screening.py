@@ -138,12 +138,12 @@ class Screen:
             return KilledApart(mutant, kill, repeated=False, test=repeater) if passes else "unclear"
         if rig.lacks_files(way):
             return "unclear"
-        answer = self._vouch(worker, trial, seen, kill, reach)
+        is_stall = deferred and seen.exit.ending == "timeout"
+        answer = self._vouch(worker, trial, seen, kill, reach, from_anyone=is_stall)
         if answer != "stands":
             return None if answer == "passes" else answer
         if repeater:
             return KilledApart(mutant, kill, repeated=True, test=repeater)
-        is_stall = deferred and seen.exit.ending == "timeout"
         return stalled_apart(rig, mutant, kill, way) if is_stall else kill
 
     def _repeater(
@@ -202,7 +202,14 @@ class Screen:
         return [name for name in tests if seen.test_files[name] in (files[0], *quick)]
 
     def _vouch(
-        self, worker: Worker, trial: Trial, seen: Observation, kill: Outcome, reach: Reach
+        self,
+        worker: Worker,
+        trial: Trial,
+        seen: Observation,
+        kill: Outcome,
+        reach: Reach,
+        *,
+        from_anyone: bool,
     ) -> Answer:
         short = _up_to(kill, trial, seen)
         if reach.is_stranger(kill.killed_by) or not self._voucher.is_self_contained(kill, seen):
@@ -211,7 +218,9 @@ class Screen:
             return "passes"
         keeps_order = self._tiny or self._rig.keeps_order
         twin = self._rig.up_to_killer(trial, kill.killed_by) if keeps_order else short
-        return "stands" if self._voucher.by_twin(worker, twin) else "unclear"
+        return (
+            "stands" if self._voucher.by_twin(worker, twin, from_anyone=from_anyone) else "unclear"
+        )
 
 
 def _up_to(kill: Outcome, trial: Trial, seen: Observation) -> Trial:

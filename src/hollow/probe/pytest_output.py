@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
+from os.path import isabs
 from types import FunctionType, MethodType
 from typing import Any
 
-from _pytest import python
+from _pytest import nodes, python
 from _pytest.capture import FDCapture
 
 
@@ -52,6 +54,9 @@ def locate_each_file_once() -> None:
         return paths[code.co_filename], code.co_firstlineno - 1
 
     vars(python)["getfslineno"] = locate_quickly
+    if absolute := vars(nodes).get("absolutepath"):
+        kept = lru_cache(maxsize=None)(absolute)
+        vars(nodes)["absolutepath"] = lambda path: (kept if isabs(path) else absolute)(path)
 
 
 def hush_passing_tests(config: Any) -> None:

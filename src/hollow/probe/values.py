@@ -21,11 +21,14 @@ MAX_PARTS = 120
 MAX_DEPTH = 5
 MIN_SECRET_LENGTH = 4
 ATOMS = (bool, int, float, complex, str, bytes)
+LITERALS = frozenset({*ATOMS, list, tuple, set, dict})
 BRACKETS: dict[Any, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
 # Their own repr is short, has no side effect and says more than their fields.
 PLAIN_MODULES = ("datetime", "decimal", "fractions", "ipaddress", "pathlib", "uuid", "re")
+PLAIN_KINDS = (type(None), type(NotImplemented), range)
 
 _secrets: set[str] = set()
+_bases: dict[int, tuple[type, Any]] = {}  # each keeps its class, so that no other gets its id
 
 
 class Shown(NamedTuple):
@@ -89,6 +92,16 @@ def fields(value: object) -> dict[str, Any]:
     return found
 
 
+def _base_of(kind: type) -> Any:
+    """The class that says how to show its values, or `repr` where their own will do."""
+    if id(kind) not in _bases:  # a class may refuse to be hashed
+        known = (base for base in (enum.Enum, *ATOMS) if issubclass(kind, base))
+        containers = (base for base in (dict, *BRACKETS) if issubclass(kind, base))
+        is_plain = kind in PLAIN_KINDS or kind.__module__.partition(".")[0] in PLAIN_MODULES
+        _bases[id(kind)] = kind, next(known, repr if is_plain else next(containers, object))
+    return _bases[id(kind)][1]
+
+
 class _Writer:
     def __init__(self) -> None:
         self.digest = 0
@@ -98,35 +111,34 @@ class _Writer:
     def write(self, value: Any, depth: int, *, secret: bool) -> str:
         self._parts += 1
         kind = type(value)
+        base = _base_of(kind)
         self._count(kind.__name__)
-        self.literal &= value is None or kind in (*ATOMS, list, tuple, set, dict)
-        if issubclass(kind, enum.Enum):
+        self.literal = self.literal and (value is None or (kind is base and kind in LITERALS))
+        if base is enum.Enum:
             return self._count(f"{kind.__name__}.{value._name_}")
-        if atom := next((atom for atom in ATOMS if issubclass(kind, atom)), None):
-            return self._atom(atom.__repr__(value), secret and atom is not bool)
-        is_plain = kind.__module__.partition(".")[0] in PLAIN_MODULES
-        if value is None or value is NotImplemented or kind is range or is_plain:
+        if base in ATOMS:
+            return self._atom(base.__repr__(value), secret and base is not bool)
+        if base is repr:
             return self._atom(repr(value), secret and value is not None)
         if depth == 0 or self._parts > MAX_PARTS:
             self.literal = False
             return "..."
-        if issubclass(kind, dict):
+        if base is dict:
             pairs = (
                 f"{self.write(key, 1, secret=False)}: {self._named(key, item, depth, secret)}"
                 for key, item in islice(dict.items(value), MAX_PARTS)
             )
             return "{" + ", ".join(pairs) + "}"
-        for container, brackets in BRACKETS.items():
-            if issubclass(kind, container):
-                self._count(str(container.__len__(value)))
-                items = list(islice(container.__iter__(value), MAX_PARTS))
-                if brackets == "{}" and all(type(item) in ATOMS for item in items):
-                    items.sort(key=repr)  # a set's own order would show as a difference
-                parts = [self.write(item, depth - 1, secret=secret) for item in items]
-                if not parts and brackets == "{}":
-                    return "set()"
-                comma = "," if container is tuple and len(parts) == 1 else ""
-                return brackets[0] + ", ".join(parts) + comma + brackets[1]
+        if brackets := BRACKETS.get(base):
+            self._count(str(base.__len__(value)))
+            items = list(islice(base.__iter__(value), MAX_PARTS))
+            if brackets == "{}" and all(type(item) in ATOMS for item in items):
+                items.sort(key=repr)  # a set's own order would show as a difference
+            parts = [self.write(item, depth - 1, secret=secret) for item in items]
+            if not parts and brackets == "{}":
+                return "set()"
+            comma = "," if base is tuple and len(parts) == 1 else ""
+            return brackets[0] + ", ".join(parts) + comma + brackets[1]
         return self._object(value, depth, secret)
 
     def _object(self, value: Any, depth: int, secret: bool) -> str:
