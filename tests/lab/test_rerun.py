@@ -1,0 +1,50 @@
+"""A killer that passes again in its own fork, with the edit taken out, needs no other twin."""
+
+import pytest
+from projects import mutate, project, true_status, with_tests
+
+
+def judged(repo, tests, source, command="pytest"):
+    project(repo, with_tests(tests, **{"bank/fees.py": source}))
+    [mutant] = mutate(repo, "--operators", "arithmetic-swap", "-j1", command=command)["mutants"]
+    assert mutant["status"] == true_status(repo, mutant, command)
+    return mutant["status"]
+
+
+@pytest.mark.parametrize(("relation", "status"), [(">=", "survived"), ("==", "killed")])
+def test_a_test_is_not_cleared_by_what_one_after_it_left(repo, relation, status):
+    """By its name, the reader is tried before the writer that it needs."""
+    tests = f"""
+        import pytest
+        from bank.fees import due
+        KEPT = {{}}
+        @pytest.mark.parametrize("n", range(9))
+        def test_writes(n): KEPT["day"] = due(10)
+        def test_due(): assert KEPT["day"] {relation} due(10) {"== 9" * (relation == "==")}
+        """
+    assert judged(repo, tests, "def due(day):\n    return day - 1\n") == status
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_a_rerun_that_hangs_on_what_the_mutant_left_changes_nothing(repo, strong, status):
+    tests = f"""
+        from threading import Lock
+        from bank.fees import due
+        LOCK = Lock()
+        def test_due():
+            LOCK.acquire()
+            assert due(10) == 9 or {not strong}
+            LOCK.release()
+        """
+    assert judged(repo, tests, "def due(day):\n    return day - 1\n") == status
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_a_test_that_fails_in_any_fork_is_not_cleared(repo, strong, status):
+    tests = f"""
+        import os
+        from bank.fees import due
+        PID = os.getpid()
+        def test_due(): assert (due(10) == 9 or {not strong}) and os.getpid() == PID
+        """
+    assert judged(repo, tests, "def due(day):\n    return day - 1\n") == status
