@@ -136,6 +136,33 @@ def test_a_kill_by_a_later_step_does_not_show_that_a_failed_test_counts(repo, jo
     assert [mutant["status"] for mutant in report["mutants"]] == ["killed", status]
 
 
+@pytest.mark.parametrize(("joint", "status"), [(";", "survived"), ("&&", "killed")])
+@pytest.mark.parametrize(
+    ("runner", "tests", "writer"),
+    [
+        ("auto", "pytest", "z"),
+        ("auto", "pytest", "a"),
+        ("command", "pytest", "z"),
+        ("auto", "python -m unittest", "a"),
+        ("auto", "python -m unittest", "z"),
+    ],
+)
+def test_a_later_step_that_misses_a_tests_work_kills_nothing(
+    repo, runner, tests, writer, joint, status
+):
+    body = f"""
+        import unittest
+        from bank.fees import fee
+        class Fees(unittest.TestCase):
+            def test_fee(self): CHECK(fee(7, 3) == 21)
+            def test_{writer}(self): open("report.txt", "w").close()
+        """
+    project(repo, {"tests/test_fees.py": None, "test_fees.py": body})
+    words = ("--operators", "arithmetic-swap", "--runner", runner)
+    report = mutate(repo, *words, command=f"{tests} {joint} test -f report.txt")
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]
+
+
 def test_coverage_does_not_measure_the_probe(repo):
     command = "coverage run -m pytest && coverage report --fail-under=100"
     assert mutate(project(repo), "--max", "1", command=command)["verdict"] == "pass"

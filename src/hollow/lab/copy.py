@@ -59,11 +59,14 @@ class Copy:
     def was_read(self, path: str) -> bool:
         """Files are copied with an access time of zero, which the first read moves."""
         try:
-            if path in self._replaced or os.lstat(self.root / path).st_atime_ns != 0:
+            about = os.lstat(file := self.root / path)
+            if path in self._replaced or about.st_atime_ns != 0:
                 return True
-            with open(self.root / path, "rb") as stream:  # does this file system tell at all?
+            with open(file, "rb") as stream:  # does this file system tell at all?
                 stream.read(1)
-                return os.fstat(stream.fileno()).st_atime_ns == 0
+                tells = os.fstat(stream.fileno()).st_atime_ns != 0
+            os.utime(file, ns=(0, about.st_mtime_ns))  # another gate may yet ask
+            return not tells
         except OSError:
             return True
 

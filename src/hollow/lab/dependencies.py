@@ -6,7 +6,6 @@ from functools import cache
 from hollow.change.shadow import history_in
 from hollow.change.snapshot import Snapshot
 from hollow.lab import inputs
-from hollow.lab.copy import Copy
 from hollow.lab.inputs import Inputs
 from hollow.lab.judge import Judge
 from hollow.lab.node.events import NODE_RAN
@@ -53,20 +52,12 @@ def inputs_of(judge: Judge, snapshot: Snapshot) -> Inputs | None:
         return [f"{path}/"[len(inside) : -1] for path in paths if f"{path}/".startswith(inside)]
 
     tracked = set(snapshot.files) | project.manifest.folders.keys()
+    has_run_git = any(copy.was_read(".git/HEAD") for copy in copies)
     return Inputs(
         stamps={path: inputs.stamp(path) for path in outside},
         ignored=ignored,
         looked_for=[path for path in in_tree(seen.read) if path not in tracked],
         listed=in_tree(seen.listed),
         blind=blind,
-        history=history_in(project.lab / "git") if any(map(_has_run_git, copies)) else None,
+        history=history_in(project.lab / "git") if has_run_git else None,
     )
-
-
-def _has_run_git(copy: Copy) -> bool:
-    """Every git command reads HEAD. So does asking, which another gate may yet do."""
-    if copy.was_read(".git/HEAD"):
-        return True
-    head = copy.root / ".git/HEAD"
-    os.utime(head, ns=(0, head.stat().st_mtime_ns))
-    return False

@@ -46,8 +46,6 @@ class Docket:
         self._lock = threading.RLock()
         self._awaited: set[object] = set()  # work that may yet add to the next whole runs
         self._suspects: list[Suspect] = []
-        # Whether a failed test fails the command; `pytest || true` is why this must be shown.
-        self._failure_counts = True if self._rig.is_one_process else None
         self._held: list[tuple[Mutant, Outcome | KilledApart]] = []
         self._apart: list[KilledApart] = []
         self._has_run_whole = False
@@ -127,14 +125,13 @@ class Docket:
     def _accept(self, mutant: Mutant, outcome: Outcome | KilledApart | None) -> None:
         """Take a short cut's verdict, once the command is known to fail when a test does."""
         with self._lock:
-            if outcome is None or self._failure_counts is False:
+            counts = self._judge.exits.failure_counts
+            if outcome is None or counts is False:
                 self._run_alone(mutant)
-            elif isinstance(outcome, KilledApart) and self._failure_counts:
+            elif isinstance(outcome, KilledApart) and counts:
                 self._apart.append(outcome)
                 self._admit(self._client.expect_kill(mutant, outcome.kill))
-            elif isinstance(outcome, Outcome) and (
-                self._failure_counts or outcome.status == "invalid"
-            ):
+            elif isinstance(outcome, Outcome) and (counts or outcome.status == "invalid"):
                 self._decide(mutant, outcome)
             else:
                 self._held.append((mutant, outcome))
@@ -142,9 +139,9 @@ class Docket:
                     self._await(self._prove_failure_counts, URGENT)
 
     def _prove_failure_counts(self, worker: Worker, _: Callable[[], None]) -> None:
-        counts = self._judge.fails_with_a_test(worker)
+        self._judge.exits.fails_with_a_test(worker)
         with self._lock:
-            held, self._held, self._failure_counts = self._held, [], counts
+            held, self._held = self._held, []
             for waiting in held:
                 self._accept(*waiting)
 

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from hollow.change.roles import is_javascript
+from hollow.lab.exits import Exits
 from hollow.lab.node.events import FAILED_APART
-from hollow.lab.node.rig import NodeRig
 from hollow.lab.observation import Observation
 from hollow.lab.proof import Proof
 from hollow.lab.reach import Coverage, Reach
@@ -26,19 +26,15 @@ class Judge:
         self.rig = rig
         self.coverage = coverage
         self.proof = Proof(rig)
+        self.exits = Exits(rig)
         self.voucher = Voucher(rig)
         self.screen = Screen(rig, coverage, self.voucher, assertions_only=assertions_only)
         self.seen_to_survive: set[Mutant] = set()  # the whole command, beside the baseline
         self.tripped: dict[str, bool] = {}  # whether the command runs a file that we never saw run
-        self._failure_counts = rig.failure_counts if isinstance(rig, NodeRig) else None
 
     def by_command(self, worker: Worker, mutant: Mutant, reach: Reach) -> Outcome:
         rig = self.rig
-        trial = rig.whole([mutant.edit])
-        seen = rig.run(worker, trial)
-        if seen.failures and not seen.passed and self._may_fail_for_stopping(worker):
-            trial = replace(trial, patience=0)
-            seen = rig.run(worker, trial)
+        trial, seen = self._run_whole(worker, mutant)
         outcome = read(seen, mutant.file, rig.seen) or self._explain(worker, mutant, trial, seen)
         if outcome.status != "killed":
             return outcome
@@ -54,34 +50,22 @@ class Judge:
             return FLAKY
         return SURVIVED if answer == "passes" else outcome
 
-    def fails_with_a_test(self, worker: Worker) -> bool:
-        """Whether the command is known to fail when one test does, and nothing else is wrong."""
-        if self._failure_counts is None:
-            self._failure_counts = self._fails_when_doomed(worker)
-        return self._failure_counts
-
     def runs_unseen(self, worker: Worker, file: str) -> bool:
         if file not in self.tripped:
             edit = tripwire_edit(self.rig.crew.project.sources[file])
             self.tripped[file] = not self.rig.run(worker, self.rig.whole([edit])).passed
         return self.tripped[file]
 
-    def _fails_when_doomed(self, worker: Worker) -> bool:
-        rig = self.rig
-        passed = (name for name, run in rig.seen.tests.items() if run.outcome == "passed")
-        if not (test := next(passed, None)):
-            return False
-        trial = rig.whole([])
-        if is_narrow := isinstance(rig, NodeRig):  # its twin will show that one file is enough
-            trial = replace(rig.narrow([], [test], "command"), patience=0)
-        seen = rig.run(worker, replace(trial, doomed=test))
-        failed = bool(seen.failures) and seen.exit.ending == "exited" and not seen.passed
-        return failed and not (is_narrow and rig.twin(worker, trial) is None)
-
-    def _may_fail_for_stopping(self, worker: Worker) -> bool:
-        """A trial stops at a failed test, and a later step may miss what the others would make."""
-        can_ask = isinstance(self.rig, NodeRig) and self.rig.can_narrow
-        return can_ask and not self.fails_with_a_test(worker)
+    def _run_whole(self, worker: Worker, mutant: Mutant) -> tuple[Trial, Observation]:
+        """It stops at a failed test, unless a later step may then fail for want of the others."""
+        rig, trial = self.rig, self.rig.whole([mutant.edit])
+        if self.exits.failure_counts is not False:
+            seen = rig.run(worker, trial)
+            is_doubtful = seen.failures and not (seen.passed or rig.is_lone_runner)
+            if not is_doubtful or self.exits.fails_with_a_test(worker):
+                return trial, seen
+        trial = replace(trial, patience=0)
+        return trial, rig.run(worker, trial)
 
     def _vouch(
         self, worker: Worker, trial: Trial, seen: Observation, kill: Outcome, reach: Reach

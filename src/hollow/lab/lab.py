@@ -122,7 +122,7 @@ class Lab:
         if self._is_fast_pytest and self.jobs > 1 and self.crew.hiring_s < CHEAP_COPY_S:
             self._rehearsal = Rehearsal(self.crew, mutant, self._background)
 
-    def judge(self, hints: Hints) -> Judge:
+    def judge(self, hints: Hints, *, forks_warm: bool = True) -> Judge:
         """Waits for the baseline, and raises HollowError if it is no good."""
         if self._baseline is None:
             self.start_baseline()
@@ -134,9 +134,10 @@ class Lab:
             baseline,
             timeout_s=settings.timeout_ms / 1000,
             short_cuts=settings.runner == "auto",
+            forks_warm=forks_warm,
             patient=assertions_only,
         )
-        coverage = Coverage(baseline, self._sources, hints)
+        coverage = Coverage(baseline, rig.costs, self._sources, hints)
         judge = Judge(rig, coverage, assertions_only=assertions_only)
         if self._rehearsal and baseline.steady:
             judge.seen_to_survive = self._rehearsal.survivors(baseline.seen.exit.seconds)

@@ -74,8 +74,11 @@ def reached_by(mutant: Mutant, seen: Observation, *, or_used: bool = True) -> se
 
 
 class Coverage:
-    def __init__(self, baseline: Baseline, sources: Mapping[str, SourceFile], hints: Hints) -> None:
+    def __init__(
+        self, baseline: Baseline, costs: Costs, sources: Mapping[str, SourceFile], hints: Hints
+    ) -> None:
         self._seen = seen = baseline.seen
+        self._costs = costs
         self._sources = sources
         self._hints = hints
         self._late_killers: dict[tuple[str, int], str] = {}
@@ -181,7 +184,7 @@ class Coverage:
     @cached_property
     def _traits(self) -> dict[str, "Traits"]:
         """Of the tests that a short cut can run, and whose failure would count."""
-        traits, costs = {}, Costs(self._seen)
+        traits, costs = {}, self._costs
         rows: Counter[str] = Counter()
         for name, file in self._seen.test_files.items():
             run = self._seen.tests.get(name)

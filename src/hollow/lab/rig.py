@@ -37,7 +37,14 @@ class Rig:
     seconds_a_file = 0.07  # what a narrow trial pays for each test file
 
     def __init__(
-        self, crew: Crew, baseline: Baseline, *, timeout_s: float, short_cuts: bool, patient: bool
+        self,
+        crew: Crew,
+        baseline: Baseline,
+        *,
+        timeout_s: float,
+        short_cuts: bool,
+        forks_warm: bool,
+        patient: bool,
     ) -> None:
         """A `patient` trial goes on until an assertion fails, however many tests crash first."""
         self.crew = crew
@@ -46,6 +53,9 @@ class Rig:
         command = crew.project.setting.command
         plain = is_plain_pytest(command)
         self.is_one_process = self._decides_exit()  # so its failed test is a failed command
+        # Or at least the command has no step but the one that runs the tests.
+        arguments = " ".join(simple_words(command)[1:])
+        self.is_lone_runner = self.is_one_process or "" != arguments == seen.session_command
         self.costs = Costs(seen)
         self.test_seconds = self.costs.of(seen.tests)
         self.can_narrow = baseline.instrumented and seen.sessions == 1 and bool(seen.test_files)
@@ -55,7 +65,7 @@ class Rig:
             " ".join([command, *seen.commands.values(), seen.output])
         )
         self.forks = self.short_cuts and not checks
-        self.forks_warm = True
+        self._forks_warm = forks_warm
         self.upper_limit_s = max(timeout_s, 3 * seen.exit.seconds + 1)
         self._limit_s = min(LEAST_LIMIT_S + SLOWDOWN * seen.exit.seconds, self.upper_limit_s)
         share = psutil.virtual_memory().total // (crew.jobs + 1)
@@ -68,6 +78,11 @@ class Rig:
     @property
     def runner(self) -> str:
         return "fast" if self.forks else "command"
+
+    @property
+    def failure_counts(self) -> bool | None:
+        """Whether a failed test fails the command. None where it takes a run to tell."""
+        return self.is_one_process or None
 
     @property
     def whole_run_s(self) -> float:
@@ -91,8 +106,8 @@ class Rig:
 
     def lacks_files(self, way: Way) -> bool:
         """Whether start-up made some, since cleared away, which only a mutant may need."""
-        flags, words = self.seen.flags, simple_words(self.crew.project.setting.command) or []
-        if self.is_one_process or " ".join(words[1:]) == self.seen.session_command:
+        flags = self.seen.flags
+        if self.is_lone_runner:
             return way == "warm" and "wrote-early" in flags
         return way != "command" and bool(flags & {"wrote", "wrote-early"})  # in any of its steps
 
@@ -117,7 +132,7 @@ class Rig:
             return False
         if wanted == "command":
             return self.test_seconds > self.seen.exit.seconds / 2
-        if not self.forks or (wanted == "warm" and not self.forks_warm):
+        if not self.forks or (wanted == "warm" and not self._forks_warm):
             return False
         # Only the baseline can tell which process to fork at its start, where pytest has no hook.
         # Nor has one that ran its tests in several processes left a warm server.

@@ -15,7 +15,7 @@ from . import audit, pytest_output, server, wire
 from .names import agree_on, portable
 from .pytest_bytecode import Bytecode
 from .pytest_filter import FileFilter
-from .session import Failure, Session, describe, doom, in_focus
+from .session import DOOM, Failure, Session, describe, in_focus
 from .state import state
 
 Wrapper = Generator[None, Any, None]
@@ -119,8 +119,6 @@ class Observer:
             session.items[:] = [i for i in session.items if in_focus(i.nodeid, self._file_of(i))]
         agree_on([item.nodeid for item in session.items])
         tests = self._tests = {portable(item.nodeid): item for item in session.items}
-        if state.plan.doomed in tests:
-            tests[state.plan.doomed].runtest = doom
         hooks = session.config.hook
         self._session.collected(
             "pytest",
@@ -174,6 +172,8 @@ class Observer:
         if state.on_detour or state.is_narrow_fork:
             pytest_output.skip_traceback(item)
         report = (yield).get_result()
+        if state.plan.doomed and call.when == "call" and item is self._tests.get(state.plan.doomed):
+            report.outcome, report.longrepr = "failed", DOOM
         if report.failed:
             report.hollow_failure = _failure_of(item, call.excinfo and call.excinfo.value)
 

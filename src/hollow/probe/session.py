@@ -16,6 +16,7 @@ from .state import state
 Test = TypeVar("Test")
 Failure = tuple[str, str]  # its kind, and a line of text
 
+DOOM = "hollow is finding out whether a failed test fails the command"
 MESSAGE_LENGTH = 200
 RARELY = 1_000_003
 COST_OF_FAILURE = 4  # a failing test takes about as long as this many passing ones
@@ -30,10 +31,6 @@ def describe(error: BaseException) -> Failure:
     with suppress(Exception):
         text = str(error).strip().partition("\n")[0][:MESSAGE_LENGTH]
     return kind, f"{type(error).__name__}: {text}".rstrip(": ")
-
-
-def doom() -> NoReturn:
-    raise AssertionError("hollow is finding out whether a failed test fails the command")
 
 
 def in_focus(test_id: str, file: str) -> bool:

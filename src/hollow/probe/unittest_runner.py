@@ -9,7 +9,7 @@ from typing import Any
 
 from . import server
 from .names import portable
-from .session import Session, describe, doom, in_focus
+from .session import DOOM, Session, describe, in_focus
 from .state import state
 
 
@@ -26,7 +26,7 @@ def run_observed(run: Callable[[Any, Any], Any], runner: Any, suite: Any) -> Any
             tests = {name: case for name, case in tests.items() if in_focus(name, _file_of(case))}
             suite = unittest.TestSuite([*unimportable, *tests.values()])
         if state.plan.doomed in tests:
-            tests[state.plan.doomed].setUp = doom
+            tests[state.plan.doomed].addCleanup(_doom)
         session.collected(
             "unittest", {name: _file_of(case) for name, case in tests.items()}, decides_exit=False
         )
@@ -51,6 +51,10 @@ def run_observed(run: Callable[[Any, Any], Any], runner: Any, suite: Any) -> Any
         if state.forked == "warm":
             session.finish(1)
         session.release()
+
+
+def _doom() -> None:
+    raise AssertionError(DOOM)
 
 
 def _passes(result: Any) -> bool:

@@ -71,7 +71,7 @@ class Plan:
     reruns_killers = False  # at the end, without the edits
     edited: tuple[tuple[str, int], ...] = ()  # the file and line of each edit
     originals: dict[str, bytes] = {}  # noqa: RUF012 - run this source, whatever is on disk
-    doomed: str | None = None  # make this test fail
+    doomed: str | None = None  # make this test fail, once it has done its work
     lift_coverage_floor = False
     runaway_hits = 0
     breaks_loops = False  # give up at the first sign of an endless loop

@@ -51,8 +51,7 @@ class Labs(ExitStack):
                 if len(mutants) == 1 and mutants[0].file in own:
                     lab.rehearse(mutants[0])
                 self._guest.while_waiting()
-                judge = lab.judge(hints)
-                judge.rig.forks_warm = not careful
+                judge = lab.judge(hints, forks_warm=not careful)
                 self.untested.update(_in_foreign_language(judge, sources))
                 self.judges |= dict.fromkeys(own - self.untested, judge)
 

@@ -46,7 +46,6 @@ class NodeRig(Rig):
 
     @property
     def failure_counts(self) -> bool | None:
-        """Whether a failed test fails the command. None where it takes a run to tell."""
         if FORGIVING in self.seen.flags:
             return False
         setting = self.crew.project.setting
