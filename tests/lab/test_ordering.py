@@ -50,6 +50,29 @@ def test_what_an_earlier_test_leaves_behind_can_hide_a_mutant(repo, earlier, sta
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
 
 
+@pytest.mark.parametrize(("group", "status"), [("till", "survived"), ("other", "killed")])
+def test_under_xdist_only_the_killers_own_process_comes_before_it(repo, tmp_path, group, status):
+    tests = f"""
+        import os, pytest
+        from bank import fees
+        @pytest.mark.xdist_group("{group}")
+        def test_leaks(): fees.OPEN["till"] = 1
+        @pytest.mark.xdist_group("till")
+        def test_opens():
+            if fees.OPEN and "PYTEST_XDIST_WORKER" not in os.environ:
+                open("{tmp_path}/walked", "w").close()
+            fees.open_till()
+            assert fees.OPEN
+        """
+    source = "from bank.state import *\ndef open_till():\n    OPEN.update(till=1)\n"
+    change = with_tests(tests, **{"bank/fees.py": source})
+    project(repo, change, {"bank/state.py": "OPEN = {}\n"})
+    command = "pytest -p xdist -n 2 --dist loadgroup"
+    report = mutate(repo, "--operators", "remove-statement", "-j1", command=command)
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]
+    assert (tmp_path / "walked").exists() == (group == "till")
+
+
 LEFT_OPEN = {
     "a thread": "from concurrent.futures import ThreadPoolExecutor as Pool; "
     "fees.kept = Pool(1); fees.kept.submit(int)",

@@ -170,8 +170,7 @@ class Docket:
         if kills and not (groups or self._has_run_whole or self._judge.proof.is_green):
             kills = self._start_clean_run(kills)
         self._has_run_whole |= bool(groups)
-        can_carry = not (rig.seen.parallel or rig.seen.failures)
-        carriers = [fixed_in(group) for group in groups if can_carry]
+        carriers = [fixed_in(group) for group in groups if not rig.seen.failures]
         walked, carried = ordering.shared_out(rig, kills, carriers)
         priority = URGENT if self._fail_fast else WHOLE_RUN
         for group, share in zip(groups, carried or [[] for _ in groups], strict=True):

@@ -48,6 +48,7 @@ class TestRun(Struct):
     hits: dict[str, int] = {}
     most_hits: int = 0  # of one site
     outward: bool = False
+    process: int = 0
 
 
 class Observation(Struct):
@@ -113,7 +114,7 @@ def observe(exit: Exit, events: Iterable[Event]) -> Observation:
     for event in events:
         kind, pid, time, details = event
         if kind == "start":
-            seen.tests[details[0]] = TestRun(time)
+            seen.tests[details[0]] = TestRun(time, process=pid)
         elif kind == "end":
             run = seen.tests[details[0]]
             run.outcome, run.seconds, run.hits, shared = details[1:]

@@ -46,6 +46,8 @@ def shared_out(
 ) -> tuple[list[list[KilledApart]], list[list[KilledApart]]]:
     """The kills for some walks of their own, and for each of the `carriers`: runs of the whole
     suite, given as the places where they might hide one. The walks get the earliest."""
+    if rig.seen.parallel:
+        return _by_process(rig.seen, kills), []
     walks = min(max(0, rig.crew.jobs - len(carriers)), -(-len(kills) // KILLS_FOR_A_WALK))
     unfit: list[Collection[Place]] = [*[()] * walks, *carriers]
     shares: list[list[KilledApart]] = [[] for _ in unfit]
@@ -58,10 +60,21 @@ def shared_out(
     return list(filter(None, shares[:walks])), shares[walks:]
 
 
+def _by_process(seen: Observation, kills: Sequence[KilledApart]) -> list[list[KilledApart]]:
+    shares: dict[int, list[KilledApart]] = {}
+    for apart in sorted(kills, key=lambda apart: seen.tests[apart.test].started):
+        shares.setdefault(seen.tests[apart.test].process, []).append(apart)
+    return list(shares.values())
+
+
 def walk(rig: Rig, worker: Worker, kills: Sequence[KilledApart]) -> Trial:
-    """The clean suite, as far as the last of these killers."""
-    tests = [name for name in rig.seen.test_files if name in rig.seen.tests]
-    trial = rig.narrow([], tests[: tests.index(kills[-1].test) + 1], "warm")
+    """The clean suite, or one process's share of it, as far as the last of these killers."""
+    runs, last = rig.seen.tests, kills[-1].test
+    if rig.seen.parallel:
+        tests = [name for name, run in runs.items() if run.process == runs[last].process]
+    else:
+        tests = [name for name in rig.seen.test_files if name in runs]
+    trial = rig.narrow([], tests[: tests.index(last) + 1], "warm")
     forks: list[Way] = ["warm", "cold"]
     fit = (way for way in forks if not rig.lacks_files(way) and rig.way(worker, way))
     way: Way = next(fit, "command")
