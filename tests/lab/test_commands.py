@@ -163,6 +163,45 @@ def test_a_later_step_that_misses_a_tests_work_kills_nothing(
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
 
 
+@pytest.mark.parametrize(("forgiven", "status"), [("test_fee", "survived"), ("none", "killed")])
+@pytest.mark.parametrize("runner", ["auto", "command"])
+def test_a_test_in_quarantine_kills_nothing(repo, runner, forgiven, status):
+    hooks = f"""
+        FAILED = set()
+        def pytest_runtest_logreport(report):
+            if report.failed: FAILED.add(report.nodeid.rpartition("::")[2])
+        def pytest_sessionfinish(session):
+            if FAILED == {{"{forgiven}"}}: session.exitstatus = 0
+        """
+    files = {
+        "conftest.py": hooks,
+        "bank/fees.py": "def fee(a, b):\n    return a * b\ndef tip(a):\n    return a * 5\n",
+        "tests/test_a.py": "def test_first(): pass\n",
+        "tests/test_fees.py": """
+            from bank.fees import *
+            def test_fee(): assert (fee(7, 3), tip(7)) == (21, 35)
+            def test_tip(): assert tip(7) == 35
+            """,
+    }
+    words = ("--operators", "arithmetic-swap", "--runner", runner)
+    report = mutate(project(repo, files), *words)
+    assert [mutant["status"] for mutant in report["mutants"]] == [status, "killed"]
+
+
+@pytest.mark.parametrize(("ending", "status"), [("", "survived"), ("or status", "killed")])
+def test_a_runner_script_may_fail_for_want_of_the_other_tests(repo, ending, status):
+    files = {
+        "run.py": f"""
+            import os, sys, pytest
+            status = pytest.main([])
+            sys.exit(not os.path.exists("report.txt") {ending})
+            """,
+        "tests/test_z.py": "def test_reports(): open('report.txt', 'w').close()\n",
+    }
+    report = mutate(project(repo, files), "--operators", "arithmetic-swap", command="python run.py")
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]
+
+
 def test_coverage_does_not_measure_the_probe(repo):
     command = "coverage run -m pytest && coverage report --fail-under=100"
     assert mutate(project(repo), "--max", "1", command=command)["verdict"] == "pass"

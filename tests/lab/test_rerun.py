@@ -40,11 +40,29 @@ def test_a_rerun_that_hangs_on_what_the_mutant_left_changes_nothing(repo, strong
 
 
 @pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
-def test_a_test_that_fails_in_any_fork_is_not_cleared(repo, strong, status):
+@pytest.mark.parametrize("mending", ["", "OWNER[0] = os.getpid()"], ids=["always", "once"])
+def test_a_test_that_fails_in_any_fork_is_not_cleared(repo, mending, strong, status):
     tests = f"""
         import os
         from bank.fees import due
-        PID = os.getpid()
-        def test_due(): assert (due(10) == 9 or {not strong}) and os.getpid() == PID
+        OWNER = [os.getpid()]
+        def test_due():
+            owner = OWNER[0]; {mending}
+            assert (due(10) == 9 or {not strong}) and os.getpid() == owner
         """
     assert judged(repo, tests, "def due(day):\n    return day - 1\n") == status
+
+
+def test_a_rerun_never_cuts_short_what_a_test_must_clean_up(repo, tmp_path):
+    tests = f"""
+        import os, subprocess, sys
+        from bank.fees import due
+        def test_due():
+            assert due(10) == 9
+            mark = "{tmp_path}/mark"
+            script = "import sys, time; open(sys.argv[1], 'x'); time.sleep(0.3)"
+            try: subprocess.run([sys.executable, "-c", script, mark], check=True)
+            finally: os.unlink(mark)
+        """
+    assert judged(repo, tests, "def due(day):\n    return day - 1\n") == "killed"
+    assert not (tmp_path / "mark").exists()

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from hollow.lab.observation import Observation
 
+WORTH_PRIMING_S = 0.2
+
 
 class Costs:
     def __init__(self, baseline: Observation) -> None:
@@ -25,3 +27,7 @@ class Costs:
             seconds += self._own[name]
             needed.update(self._needs.get(name, ()))
         return seconds + sum(map(self._fixtures.__getitem__, needed - self._needs[beside]))
+
+    def slow_session_fixtures(self, test: str) -> set[str]:
+        lasting = (name for name in self._needs.get(test, ()) if name.startswith(" "))
+        return {name for name in lasting if self._fixtures[name] > WORTH_PRIMING_S}

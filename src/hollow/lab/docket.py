@@ -122,24 +122,24 @@ class Docket:
             else:
                 self._accept(mutant, found)
 
-    def _accept(self, mutant: Mutant, outcome: Outcome | KilledApart | None) -> None:
-        """Take a short cut's verdict, once the command is known to fail when a test does."""
+    def _accept(self, mutant: Mutant, found: Outcome | KilledApart | None) -> None:
+        """Take a short cut's verdict, once the command is known to fail when its killer does."""
         with self._lock:
-            counts = self._judge.exits.failure_counts
-            if outcome is None or counts is False:
+            counts = found and self._judge.exits.counts(_killer(found))
+            if found is None or counts is False:
                 self._run_alone(mutant)
-            elif isinstance(outcome, KilledApart) and counts:
-                self._apart.append(outcome)
-                self._admit(self._client.expect_kill(mutant, outcome.kill))
-            elif isinstance(outcome, Outcome) and (counts or outcome.status == "invalid"):
-                self._decide(mutant, outcome)
+            elif isinstance(found, KilledApart) and counts:
+                self._apart.append(found)
+                self._admit(self._client.expect_kill(mutant, found.kill))
+            elif isinstance(found, Outcome) and (counts or found.status == "invalid"):
+                self._decide(mutant, found)
             else:
-                self._held.append((mutant, outcome))
+                self._held.append((mutant, found))
                 if len(self._held) == 1:
                     self._await(self._prove_failure_counts, URGENT)
 
     def _prove_failure_counts(self, worker: Worker, _: Callable[[], None]) -> None:
-        self._judge.exits.fails_with_a_test(worker)
+        self._judge.exits.find_out(worker, _killer(self._held[0][1]))
         with self._lock:
             held, self._held = self._held, []
             for waiting in held:
@@ -231,6 +231,10 @@ class Docket:
         with self._lock:
             self._admit(self._client.settle(mutant, outcome))
             self._release_suspects()
+
+
+def _killer(found: Outcome | KilledApart) -> str | None:
+    return (found.kill if isinstance(found, KilledApart) else found).killed_by
 
 
 @contextmanager

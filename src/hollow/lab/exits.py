@@ -1,5 +1,7 @@
 """Whether a failed test fails the command. `pytest || true` is why this must be shown."""
 
+from contextlib import nullcontext
+
 from msgspec.structs import replace
 
 from hollow.lab.rig import Rig
@@ -11,26 +13,39 @@ class Exits:
     def __init__(self, rig: Rig) -> None:
         self.failure_counts = rig.failure_counts  # None until it is known
         self._rig = rig
+        # A plugin that sets the exit status may forgive some tests only, as in a quarantine.
+        self._unasked = set(rig.seen.test_files if "sets-exit" in rig.seen.flags else ())
 
-    def fails_with_a_test(self, worker: Worker) -> bool:
+    def counts(self, test: str | None) -> bool | None:
+        """Whether this test's failure does. None until `find_out` has been asked."""
+        return None if self.failure_counts and test in self._unasked else self.failure_counts
+
+    def find_out(self, worker: Worker, test: str | None = None) -> bool:
         if self.failure_counts is None:
-            self.failure_counts = self._find_out(worker)
+            self.failure_counts = self._fails_with_a_test(worker)
+        if test and self.counts(test) is None:
+            self.failure_counts &= self._fails(worker, self._only(test), test)
+            self._unasked.discard(test)
         return self.failure_counts
 
-    def _find_out(self, worker: Worker) -> bool:
+    def _fails_with_a_test(self, worker: Worker) -> bool:
         """Only the doomed test may be to blame, not a later step that misses the others' work."""
         rig = self._rig
         passed = [name for name, run in rig.seen.tests.items() if run.outcome == "passed"]
         if not passed:
             return False
         if rig.can_narrow and passed[0] in rig.seen.test_files:
-            alone = rig.narrow([], passed[:1], "command")
-            if not self._fails(worker, alone, passed[0]):
+            if not self._fails(worker, trial := self._only(passed[0]), passed[0]):
                 return False
-            if rig.is_lone_runner or rig.twin(worker, alone):
+            if rig.twin(worker, trial):
                 return True
         return self._fails(worker, rig.whole([]), passed[-1])
 
+    def _only(self, test: str) -> Trial:
+        return self._rig.narrow([], [test], "command")
+
     def _fails(self, worker: Worker, trial: Trial, doomed: str) -> bool:
-        seen = self._rig.run(worker, replace(trial, doomed=doomed, patience=0))
+        rig = self._rig
+        with nullcontext() if rig.is_lone_runner else rig.crew.alone():  # a later step may collide
+            seen = rig.run(worker, replace(trial, doomed=doomed, patience=0))
         return bool(seen.failures) and seen.exit.ending == "exited" and not seen.passed

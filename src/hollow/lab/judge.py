@@ -6,6 +6,7 @@ from hollow.change.roles import is_javascript
 from hollow.lab.exits import Exits
 from hollow.lab.node.events import FAILED_APART
 from hollow.lab.observation import Observation
+from hollow.lab.priming import Primer
 from hollow.lab.proof import Proof
 from hollow.lab.reach import Coverage, Reach
 from hollow.lab.reading import STOPPED_EARLY, SURVIVED, Outcome, read
@@ -28,7 +29,10 @@ class Judge:
         self.proof = Proof(rig)
         self.exits = Exits(rig)
         self.voucher = Voucher(rig)
-        self.screen = Screen(rig, coverage, self.voucher, assertions_only=assertions_only)
+        self.primer = Primer(rig)
+        self.screen = Screen(
+            rig, coverage, self.voucher, self.primer, assertions_only=assertions_only
+        )
         self.seen_to_survive: set[Mutant] = set()  # the whole command, beside the baseline
         self.tripped: dict[str, bool] = {}  # whether the command runs a file that we never saw run
 
@@ -57,12 +61,12 @@ class Judge:
         return self.tripped[file]
 
     def _run_whole(self, worker: Worker, mutant: Mutant) -> tuple[Trial, Observation]:
-        """It stops at a failed test, unless a later step may then fail for want of the others."""
+        """It stops at a failed test only where that is sure to fail the command."""
         rig, trial = self.rig, self.rig.whole([mutant.edit])
         if self.exits.failure_counts is not False:
             seen = rig.run(worker, trial)
-            is_doubtful = seen.failures and not (seen.passed or rig.is_lone_runner)
-            if not is_doubtful or self.exits.fails_with_a_test(worker):
+            may_have_stopped = seen.failures and trial.patience
+            if not may_have_stopped or (not seen.passed and self.exits.find_out(worker)):
                 return trial, seen
         trial = replace(trial, patience=0)
         return trial, rig.run(worker, trial)
@@ -72,6 +76,8 @@ class Judge:
     ) -> Answer:
         rig, voucher, killer = self.rig, self.voucher, kill.killed_by
         stranger = reach.is_stranger(killer)
+        if killer and self.exits.failure_counts is False:  # so something else failed the command
+            return voucher.alone(worker, trial, seen)
         if voucher.is_self_contained(kill, seen) and not stranger:
             return "stands"  # the baseline is its twin
         if kill.reason == "timeout" or stranger:

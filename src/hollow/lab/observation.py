@@ -35,7 +35,7 @@ class Call(NamedTuple):
 class SetUp(NamedTuple):
     """A slow fixture that outlives a test."""
 
-    fixture: str
+    fixture: str  # its name, after a space and the id of its scope, which a session lacks
     seconds: float
     payer: str | None
     users: tuple[str, ...]

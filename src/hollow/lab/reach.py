@@ -143,6 +143,10 @@ class Coverage:
         if reach.kind == "tests" and len(tests) <= FEW_TESTS:
             # Perhaps it fills a cache, and then only the first to reach it can repeat a kill.
             return sorted(filter(self._traits.get, tests), key=lambda name: self._traits[name].slow)
+        if reach.kind == "shared":  # what it made for one test, others in that file may check
+            files = set(map(self._seen.test_files.get, reach.tests))
+            beside = (name for name, file in self._seen.test_files.items() if file in files)
+            return self.ranked(mutant, tests) + self.ranked(mutant, beside)
         return self.ranked(mutant, tests)
 
     def ranked(self, mutant: Mutant, tests: Iterable[str]) -> list[str]:
@@ -192,7 +196,7 @@ class Coverage:
                 path = name.partition("[")[0]
                 rows[path] += 1
                 spellings = {(file, re.split("[:.]", path)[-1]), (file, "")}
-                slow = costs.of([name]) > SLOW_TEST_S, costs.of([name], beside=name) > SLOW_TEST_S
+                slow = costs.of([name]) > SLOW_TEST_S, run.seconds > SLOW_TEST_S
                 traits[name] = Traits(
                     later_row=rows[path] > ROWS_FIRST,
                     slow=sum(slow),
@@ -206,7 +210,7 @@ class Coverage:
 
 
 class Traits(NamedTuple):
-    slow: int  # 1 if only its shared fixtures are, 2 if it is itself
+    slow: int  # 1 if only its shared fixtures are, 2 if it is itself, or sets them up in the suite
     changed: bool
     later_row: bool
     words: frozenset[str]

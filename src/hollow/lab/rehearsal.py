@@ -30,4 +30,5 @@ class Rehearsal:
     def survivors(self, baseline_s: float) -> set[Mutant]:
         wait([self._run], LATE_START_S + baseline_s / 4)
         self._too_late.set()
-        return {self._mutant} if self._run.result().passed else set()
+        seen = self._run.result()
+        return {self._mutant} if seen.passed and not seen.failures else set()

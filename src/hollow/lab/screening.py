@@ -1,6 +1,7 @@
 """Try a mutant against its likeliest killers alone, by the quickest short cut that holds."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from hollow.lab import stalls
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart, stalled_apart
+from hollow.lab.priming import Primer
 from hollow.lab.reach import FEW_TESTS, Coverage, Reach, reached_by
 from hollow.lab.reading import BROKE_IMPORT, REFUSED, Outcome, read
 from hollow.lab.rig import Rig
@@ -21,6 +23,7 @@ from hollow.model import Mutant
 SHARE_OF_A_RUN = 0.1
 MOST_SECONDS = 1.0
 COLD_FILES = 2
+QUICK_TEST_S = 0.02
 
 
 class Unnoticed(NamedTuple):
@@ -43,11 +46,18 @@ class Manner(NamedTuple):
 
 class Screen:
     def __init__(
-        self, rig: Rig, coverage: Coverage, voucher: Voucher, *, assertions_only: bool
+        self,
+        rig: Rig,
+        coverage: Coverage,
+        voucher: Voucher,
+        primer: Primer,
+        *,
+        assertions_only: bool,
     ) -> None:
         self._rig = rig
         self._coverage = coverage
         self._voucher = voucher
+        self._primer = primer
         self._assertions_only = assertions_only
         self._budget_s = min(SHARE_OF_A_RUN * rig.seen.exit.seconds, MOST_SECONDS)
         self._tiny = rig.is_tiny
@@ -97,7 +107,8 @@ class Screen:
             trial = rig.narrow([mutant.edit], self._in_few_files(tests) if trim else tests, way)
             trial = replace(trial, may_give_up=manner.may_give_up)
             if way == "warm" and manner.defer and rig.can_take_detours:
-                trial = replace(trial, reruns_killers=True)
+                trial = self._primer.primed(worker, trial, reach)
+                trial = replace(trial, reruns=tuple(self._rerunnable.intersection(tests)))
             seen = stalls.run(rig, worker, trial)
             if seen.flags & {"refused", "missing", "stale"} and not (seen.failures or seen.broke):
                 continue
@@ -114,6 +125,13 @@ class Screen:
             if found != "unclear":
                 return found
         return None
+
+    @cached_property
+    def _rerunnable(self) -> set[str]:
+        """A rerun may be stopped at any point. For a slow test, a shared twin is cheaper."""
+        seen, costs = self._rig.seen, self._rig.costs
+        inside = (name for name in seen.tests if not seen.reached_outward(name))
+        return {name for name in inside if costs.of([name]) < QUICK_TEST_S}
 
     def _believed(
         self,

@@ -21,6 +21,7 @@ class Trial(Struct, frozen=True, kw_only=True):
     edits: tuple[Edit, ...] = ()
     overlay: Overlay = {}  # whole files in place of the snapshot's
     way: Way = "command"
+    primed: bool = False  # a warm fork that has its slow session fixtures already
     tests: tuple[str, ...] | None = None  # None is the whole command
     files: tuple[str, ...] | None = None
     left_out: tuple[str, ...] = ()  # the same choice for Node: the test files and tests to skip
@@ -30,7 +31,7 @@ class Trial(Struct, frozen=True, kw_only=True):
     command: str | None = None  # instead of the lab's own
     terse: bool = False
     patience: int = 0
-    reruns_killers: bool = False  # a warm fork's quick ones, without the edits, in place of a twin
+    reruns: tuple[str, ...] = ()  # killers that a warm fork may clear by itself, in place of a twin
     runaway_hits: int = 0
     busy: tuple[str, ...] = ()  # for Node: the tests that this is for; others have the least
     may_give_up: bool = False  # see `stalls.run`

@@ -49,7 +49,7 @@ class Voucher:
         worker's will do for a kill that the suite's own order has yet to confirm."""
         tests = trial.tests or ()
         scope = None if from_anyone else self._rig.twin_scope(worker, trial.way)
-        passed = self._passed[scope, trial.way, trial.files]
+        passed = self._passed[scope, trial.way, trial.primed, trial.files]
         if earlier := next((twin for twin in passed if _begins_with(twin, tests)), None):
             if trial.way == "warm" and not from_anyone:
                 self._leaned_on[worker, earlier.tests] = earlier

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from threading import Event
+from typing import Literal
 
 import psutil
 from msgspec import Struct
@@ -21,6 +22,8 @@ from hollow.lab.setting import Setting, is_plain_pytest
 from hollow.lab.trial import Trial, Way
 from hollow.model import SourceFile, spliced, text_of
 from hollow.probe import wire
+
+SERVERS = ("warm", "primed", "cold", "rest")
 
 
 class Project(Struct, frozen=True):
@@ -45,7 +48,7 @@ class Worker:
         janitor.remove(desk)  # a try that ran out of room may have left a part
         self.copy = Copy(project.manifest, desk / "tree" / project.setting.root.name)
         self._placed = project.setting.place(project.lab, desk, self.copy.root, project.manifest)
-        self._servers = {name: ForkServer(desk, name) for name in ("warm", "cold", "rest")}
+        self._servers = {name: ForkServer(desk, name) for name in SERVERS}
         self.offered_servers = False
         self._node = None
         if scripts := [s for s in project.sources.values() if is_javascript(s.path)]:
@@ -53,7 +56,7 @@ class Worker:
 
             self._node = NodeDesk(desk, self.copy.root, self._placed, project.manifest, scripts)
 
-    def serves(self, way: Way) -> bool:
+    def serves(self, way: Way | Literal["primed"]) -> bool:
         return way == "command" or self._servers[way].pid != 0
 
     def run(self, trial: Trial) -> Observation:
@@ -64,11 +67,12 @@ class Worker:
         self._project.spawned.set()
         cancel, events, sign = self._project.cancel, self.events, self._desk / wire.RUNAWAY
         ran_away = trial.called_off.is_set if trial.called_off else sign.exists
+        server = "primed" if trial.primed else trial.way
         try:
-            running = spawned or resident or self._servers[trial.way].fork(cancel)
+            running = spawned or resident or self._servers[server].fork(cancel)
             exit = supervise(running, trial.limits, ran_away, cancel, stays=bool(resident))
         except ServerLost:
-            self._servers[trial.way].pid = 0
+            self._servers[server].pid = 0
             return Observation(Exit("exited", 1, 0.0, 0), flags={"refused"})
         finally:
             if spawned:
@@ -85,7 +89,7 @@ class Worker:
         for name, pid in seen.servers.items():
             self._servers[name].pid = pid
         if trial.way == "command" or any(map(seen.reached_outward, [None, *seen.tests])):
-            spared = self._bystanders | {server.pid for server in self._servers.values()}
+            spared = self._bystanders | {each.pid for each in self._servers.values()}
             if self._node:  # it leaves by itself when a test has left a port or a child in it
                 spared |= self._node.resident.processes()
             janitor.end_processes(self._project.lab, self._desk, spared)
@@ -95,6 +99,11 @@ class Worker:
     def events(self) -> Path:
         """Where the probe writes during the latest run."""
         return self._desk / f"events{self._runs}"
+
+    def has_left_files(self) -> bool:
+        """Whether the last run changed its copy or its temp folder."""
+        in_copy = not all(map(wire.is_a_tools_own, self.copy.undo_run()))
+        return in_copy or any((self._desk / "tmp").iterdir())
 
     def stop_after(self, tests: int) -> None:
         """Tell the baseline under way that it need run only so many tests."""
@@ -147,7 +156,7 @@ class Worker:
             "tests": None if trial.tests is None else list(trial.tests),
             "files": list(focus.tests) or None if trial.files is None else list(trial.files),
             "patience": trial.patience,
-            "reruns_killers": trial.reruns_killers,
+            "reruns": trial.reruns,
             "doomed": trial.doomed,
             "witness": trial.witness,
             "terse": trial.terse,

@@ -22,7 +22,8 @@ class Bytecode:
 
     def pytest_collectreport(self, report: Any) -> None:
         if state.plan.record and state.plan.tests == []:
-            self._ahead += [node.path for node in report.result if type(node) is pytest.Module]
+            modules = (node for node in report.result if type(node) is pytest.Module)
+            self._ahead += filter(None, (getattr(node, "path", None) for node in modules))
 
     def _read(self, source: Any, *arguments: Any) -> CodeType | None:
         if code := self._read_pyc(source, *arguments):

@@ -26,6 +26,7 @@ CHECKER_PLUGINS = tuple(
 )
 FAILED_CHECKS = ("Failed", "DocTestFailure", "MultipleDoctestFailures")
 SLOW_SET_UP_S = 0.03
+OWN = ("_pytest.", "xdist.", __name__)  # the modules of pytest and of this plugin
 
 _attached = False
 
@@ -65,7 +66,13 @@ def _failure_of(item: Any, error: BaseException | None) -> Failure:
 
 def _is_pytests_own(*hooks: Any) -> bool:
     modules = {impl.function.__module__ for hook in hooks for impl in hook.get_hookimpls()}
-    return all(name.startswith(("_pytest.", "xdist.", __name__)) for name in modules)
+    return all(name.startswith(OWN) for name in modules)
+
+
+def _may_set_exit(hook: Any) -> bool:
+    functions = (impl.function for impl in hook.get_hookimpls())
+    codes = (getattr(f, "__code__", None) for f in functions if not f.__module__.startswith(OWN))
+    return any(code and "exitstatus" in code.co_names for code in codes)
 
 
 class Observer:
@@ -128,6 +135,8 @@ class Observer:
             # With no plugin to say otherwise, a failed test is sure to fail the process.
             decides_exit=_is_pytests_own(hooks.pytest_sessionfinish, hooks.pytest_cmdline_main),
         )
+        if _may_set_exit(hooks.pytest_sessionfinish):
+            state.emit("sets-exit")
         if not _is_pytests_own(hooks.pytest_runtestloop):
             state.emit("own-loop")
         if state.plan.unheard and (state.plan.terse or state.plan.serve):
@@ -135,6 +144,8 @@ class Observer:
         if not hasattr(session.config, "workerinput") and server.offer("warm"):
             self._session.announce()
             self._skip_rendering()
+        if state.plan.serve and state.plan.tests:
+            self._prime(session)
         if state.plan.tests is not None:
             session.items[:] = self._session.chosen(tests)
         if state.is_narrow_fork:
@@ -203,6 +214,21 @@ class Observer:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: Any) -> None:
         self._session.finish(int(session.exitstatus))
+
+    def _prime(self, session: Any) -> None:
+        """Returns only in the forks of a server that has the planned test's session fixtures."""
+        with suppress(BaseException):
+            [item] = self._session.chosen(self._tests)
+            definitions = item._fixtureinfo.name2fixturedefs
+            session._setupstate.setup(session)
+            for name in item.fixturenames:
+                if name in definitions and definitions[name][-1].scope == "session":
+                    item._request.getfixturevalue(name)
+            item._initrequest()
+            if server.offer("primed"):
+                self._session.announce()
+                return
+        self._session.leave(0)
 
     def _keep_to_quota(self) -> None:
         """Stop where other workers took over, leaving a server that can go on from here."""

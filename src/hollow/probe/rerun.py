@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import signal
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 
 from . import swap
 from .state import state
 
-QUICK_S = 0.03  # for a slower test, a twin that later kills can share is cheaper
-LIMIT_S = 0.15
+LIMIT_S = 0.2
 
 
-def without_edits(tests: Iterable[str], passes: Callable[[str], bool]) -> None:
-    """Only a pass is reported, since the mutant may have left anything broken."""
-    if not swap.undo():
-        return
+def clear(tests: list[str], passes: Callable[[str], bool]) -> None:
+    """Report each that passes without the edits and then fails with them once more, which one that
+    only failed for being the first in a fork does not."""
     plan, events = state.plan, state.plan.events
     plan.stays_inside = True  # so it can be stopped with no clean-up
     with suppress(BaseException):
@@ -24,7 +22,7 @@ def without_edits(tests: Iterable[str], passes: Callable[[str], bool]) -> None:
         for test in tests:
             plan.events = ""
             signal.setitimer(signal.ITIMER_REAL, LIMIT_S)
-            if not passes(test):
+            if not (swap.toggle() and passes(test) and swap.toggle()) or passes(test):
                 break
             plan.events = events
             state.emit("cleared", test)

@@ -1,7 +1,8 @@
 """Fork servers: a paused test process that the lab resumes once for each trial.
 
-The cold one pauses before the project is imported, the warm one just before the first test, and the
-rest one where a baseline was cut short.
+The cold one pauses before the project is imported, the warm one just before the first test, the
+primed one in a warm fork that has set up the session's fixtures, and the rest one where a baseline
+was cut short.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ standard_streams = descriptors.streams()
 
 def offer(name: str) -> bool:
     """Leave a server behind, if the plan asks. Returns True in each trial that it forks."""
-    if not state.plan.serve or state.forked or was_offered(name):
+    if not state.plan.serve or bool(state.forked) != (name == "primed") or was_offered(name):
         return False
     os.mkdir(f"{state.desk}/{name}.taken")
     for stream in (sys.stdout, sys.stderr):
@@ -35,13 +36,13 @@ def offer(name: str) -> bool:
         return False
     try:
         open_files.detach()
-        for file in state.loaded:
-            swap.live_functions(file)
+        swap.survey()
         _fork_on_request(name)
-        state.forked, state.is_offshoot, state.outward = name, False, wire.INSIDE
+        state.forked = "warm" if name == "primed" else name
+        state.is_offshoot, state.outward = False, wire.INSIDE
         state.load_plan()
         open_files.restore()
-        _apply_edits(name)
+        _apply_edits()
         if name == "cold" and state.plan.tests:
             atexit.register(_skip_teardown)  # it runs after those that the project adds
     except BaseException:
@@ -129,11 +130,12 @@ def _preload() -> None:
         os._exit(1)
 
 
-def _apply_edits(name: str) -> None:
+def _apply_edits() -> None:
     for file, line in state.plan.edited:
         if file not in state.loaded:
             continue  # its import will find the edit on disk
-        if name != "warm" or not swap.swap(file, line, state.read(f"{state.plan.copy}/{file}")):
+        source = state.read(f"{state.plan.copy}/{file}")
+        if state.forked != "warm" or not swap.swap(file, line, source):
             state.emit("refused")
             os._exit(1)
         state.emit("loaded", file, state.loaded[file])

@@ -140,13 +140,14 @@ class Session:
             state.emit("end", state.test, outcome, seconds, self._take_hits(), self._shared)
             state.test, self._shared = None, {}
             # One that passes may leave just what an earlier one failed for want of.
-            if outcome != "failed" or state.outward or seconds > rerun.QUICK_S:
+            if outcome != "failed" or state.outward:
                 self._killers = {}
 
     def rerun_killers(self, passes: Callable[[str], bool]) -> None:
+        tests = [test for test in self._killers if test in state.plan.reruns]
         was_interrupted = state.test is not None
-        if state.plan.reruns_killers and not (was_interrupted or audit.uses_unseen_driver()):
-            rerun.without_edits(list(self._killers), passes)
+        if tests and not (was_interrupted or audit.uses_unseen_driver()):
+            rerun.clear(tests, passes)
 
     @property
     def has_seen_enough(self) -> bool:

@@ -27,18 +27,22 @@ _replaced: list[tuple[FunctionType, CodeType]] = []
 def live_functions(file: str) -> list[FunctionType]:
     """Every function object of a loaded file, closures and wrapped ones included."""
     if file in state.loaded and file not in _live:
-        _live.update({loaded: [] for loaded in state.loaded})
-        wholes = (whole for versions in loading.faithful.values() for whole in versions)
-        ours = {id(code) for whole in wholes for code in _nested(whole)}
-        for path, holders in _code_holders().items():
-            if (name := loading.watched_file(path)) in _live:
-                for holder, code in holders:
-                    # A paused generator keeps its code, and a decorator may have made its own.
-                    if type(holder) is FunctionType and id(code) in ours:
-                        _live[name].append(holder)
-                    else:
-                        _fixed.add((name, code.co_firstlineno))
+        survey()
     return _live.get(file, [])
+
+
+def survey() -> None:
+    _live.update({loaded: [] for loaded in state.loaded})
+    wholes = (whole for versions in loading.faithful.values() for whole in versions)
+    ours = {id(code) for whole in wholes for code in _nested(whole)}
+    for path, holders in _code_holders().items() if _live else ():
+        if (name := loading.watched_file(path)) in _live:
+            for holder, code in holders:
+                # A paused generator keeps its code, and a decorator may have made its own.
+                if type(holder) is FunctionType and id(code) in ours:
+                    _live[name].append(holder)
+                else:
+                    _fixed.add((name, code.co_firstlineno))
 
 
 def _code_holders() -> dict[str, list[tuple[Any, CodeType]]]:
@@ -84,10 +88,11 @@ def swap(file: str, line: int, source: bytes) -> bool:
     return True
 
 
-def undo() -> bool:
-    """False if nothing was swapped, as when the edit was imported from the disk."""
-    for function, code in reversed(_replaced):
-        function.__code__ = code
+def toggle() -> bool:
+    """Take the edits out, or put them back. False where they were imported from the disk."""
+    _replaced.reverse()
+    for index, (function, code) in enumerate(_replaced):
+        _replaced[index], function.__code__ = (function, function.__code__), code
     return bool(_replaced)
 
 

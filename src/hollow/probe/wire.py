@@ -68,7 +68,7 @@ class Plan:
     source_files: tuple[str, ...] = ()  # the code under test, watched or not
     keep_going = False  # past a failure or a file that does not import, whatever the options say
     patience = 0  # after a failure, how many more tests may look for an assertion; 0 is all
-    reruns_killers = False  # at the end, without the edits
+    reruns: tuple[str, ...] = ()  # the tests that may be run again without the edits, if they fail
     edited: tuple[tuple[str, int], ...] = ()  # the file and line of each edit
     originals: dict[str, bytes] = {}  # noqa: RUF012 - run this source, whatever is on disk
     doomed: str | None = None  # make this test fail, once it has done its work

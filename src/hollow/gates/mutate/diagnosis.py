@@ -160,12 +160,14 @@ class Diagnostician:
             if tests and not affordable:
                 break
             tests.append(name)
-        return rig.narrow([], [name for name in reach.tests if name in tests], way)
+        trial = rig.narrow([], [name for name in reach.tests if name in tests], way)
+        return self._judge.primer.primed(worker, trial, reach)
 
     def _least_seconds(self, trial: Trial) -> float:
         rig = self._rig
         start_up_s = rig.seen.exit.seconds - rig.test_seconds if trial.way == "command" else 0
-        return start_up_s + rig.costs.of(rig.seen.tests if trial.tests is None else trial.tests)
+        tests = list(rig.seen.tests if trial.tests is None else trial.tests)
+        return start_up_s + rig.costs.of(tests, beside=tests[0] if trial.primed else "")
 
     def _nearest_miss(self, mutant: Mutant) -> Witness:
         coverage, source = self._judge.coverage, self._sources[mutant.file]
