@@ -39,16 +39,14 @@ def test_each_file_is_compiled_once_and_keeps_its_own_name(repo, tmp_path, stron
 
 
 @pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
-def test_a_module_that_a_test_writes_warns_every_time(repo, strong, status):
+def test_a_module_warns_every_time_that_it_is_compiled(repo, strong, status):
     tests = """
         import pytest
         from bank import fees
-        def test_fee(tmp_path, monkeypatch):
-            (tmp_path / "odd.py").write_text("same = 1 is 1")
-            monkeypatch.syspath_prepend(tmp_path)
+        def test_fee():
             with pytest.warns(SyntaxWarning):
-                import odd
+                import bank.odd
             CHECK((fees.RATE, fees.TIP) == (21, 35))
         """
-    report = run(repo, tests, {"bank/rates.py": "BASE = 7\n"}, strong=strong)
-    assert list(verdicts(report).values()) == [status, status]
+    base = {"bank/rates.py": "BASE = 7\n", "bank/odd.py": "same = 1 is 1\n"}
+    assert list(verdicts(run(repo, tests, base, strong=strong)).values()) == [status, status]

@@ -202,6 +202,13 @@ def test_a_runner_script_may_fail_for_want_of_the_other_tests(repo, ending, stat
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
 
 
+@pytest.mark.parametrize(("joint", "status"), [(";", "survived"), ("&&", "killed")])
+def test_a_later_steps_collision_kills_nothing(repo, tmp_path, joint, status):
+    step = f"mkdir {tmp_path}/taken && sleep 0.5 && rmdir {tmp_path}/taken"
+    report = mutate(project(repo), "-j2", "--max", "3", command=f"pytest {joint} {step}")
+    assert set(verdicts(report).values()) == {status}
+
+
 def test_coverage_does_not_measure_the_probe(repo):
     command = "coverage run -m pytest && coverage report --fail-under=100"
     assert mutate(project(repo), "--max", "1", command=command)["verdict"] == "pass"

@@ -46,7 +46,7 @@ class Confirmation:
         edits += [tripwire_edit(rig.crew.project.sources[file]) for file in self._unseen]
         late = not self._unseen and all(suspect.reach.can_be_swapped for suspect in group)
         for trial in rig.quickest_wholes(self._worker, edits, after_collection=late):
-            if kills or len(group) > 1:
+            if kills or len(group) > 1 or not self._judge.exits.failure_counts:
                 trial = ordering.carrying(rig, trial, kills)
             if "refused" not in (seen := rig.run(self._worker, trial)).flags:
                 break
@@ -100,7 +100,8 @@ class Confirmation:
             self._ruling.noticed.append((mutant, found))
             unexplained -= set(tests) if found else set()
         ran_all = seen.tests.keys() >= rig.seen.tests.keys() and not seen.interrupted_test
-        return rest, bool(failed) and not unexplained and ran_all and rig.is_one_process
+        explained = bool(failed) and not unexplained and ran_all and rig.is_one_process
+        return rest, explained and judge.exits.find_out(self._worker)
 
     def _try_alone(
         self, suspect: Suspect, failed: set[str | None], worker: Worker

@@ -14,7 +14,7 @@ class Exits:
         self.failure_counts = rig.failure_counts  # None until it is known
         self._rig = rig
         # A plugin that sets the exit status may forgive some tests only, as in a quarantine.
-        self._unasked = set(rig.seen.test_files if "sets-exit" in rig.seen.flags else ())
+        self._unasked = set(rig.seen.test_files if "may-forgive" in rig.seen.flags else ())
 
     def counts(self, test: str | None) -> bool | None:
         """Whether this test's failure does. None until `find_out` has been asked."""
@@ -24,7 +24,7 @@ class Exits:
         if self.failure_counts is None:
             self.failure_counts = self._fails_with_a_test(worker)
         if test and self.counts(test) is None:
-            self.failure_counts &= self._fails(worker, self._only(test), test)
+            self.failure_counts &= self._fails(worker, self._only(worker, test), test)
             self._unasked.discard(test)
         return self.failure_counts
 
@@ -35,14 +35,16 @@ class Exits:
         if not passed:
             return False
         if rig.can_narrow and passed[0] in rig.seen.test_files:
-            if not self._fails(worker, trial := self._only(passed[0]), passed[0]):
+            if not self._fails(worker, trial := self._only(worker, passed[0]), passed[0]):
                 return False
-            if rig.twin(worker, trial):
+            if rig.twin(worker, replace(trial, doomed="")):
                 return True
         return self._fails(worker, rig.whole([]), passed[-1])
 
-    def _only(self, test: str) -> Trial:
-        return self._rig.narrow([], [test], "command")
+    def _only(self, worker: Worker, test: str) -> Trial:
+        rig = self._rig
+        can_fork = rig.is_plain_pytest and rig.way(worker, "cold")
+        return rig.narrow([], [test], "cold" if can_fork else "command")
 
     def _fails(self, worker: Worker, trial: Trial, doomed: str) -> bool:
         rig = self._rig

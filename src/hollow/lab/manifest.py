@@ -51,7 +51,7 @@ class Manifest:
         self.generous = everything
         self.size = 0
         self._is_borrowing = False
-        self.taken_ns = snapshot.taken_ns
+        self._taken_ns = snapshot.taken_ns
         for path in snapshot.files:
             for found in self._walk(path, f"{self.root}/{path}", prune=False):
                 self._add(*found, judged=True)
@@ -107,7 +107,7 @@ class Manifest:
             self._folder(path)
         elif stat.S_ISREG(about.st_mode) or stat.S_ISLNK(about.st_mode):
             judged = judged and "__pycache__/" not in path
-            if judged and self.taken_ns < about.st_ctime_ns <= time.time_ns():
+            if judged and self._taken_ns < about.st_ctime_ns <= time.time_ns():
                 raise edited_meanwhile(path)
             link = self._link(path, source) if stat.S_ISLNK(about.st_mode) else None
             if link and os.path.isabs(link) and (os.path.isfile(link) or os.path.isdir(link)):

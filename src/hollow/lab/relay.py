@@ -71,7 +71,7 @@ class Relay:
 
     def _can_be_cut_short(self) -> bool:
         seen = self.follower.opening()
-        if not seen or seen.parallel or "own-loop" in seen.flags or not seen.decides_exit:
+        if not seen or seen.parallel or seen.flags & {"own-loop", "may-forgive"}:
             return False
         with self._lock:
             if not self._tests:

@@ -51,11 +51,12 @@ class Rig:
         self.baseline = baseline
         self.seen = seen = baseline.seen
         command = crew.project.setting.command
-        plain = is_plain_pytest(command)
-        self.is_one_process = self._decides_exit()  # so its failed test is a failed command
+        self.is_plain_pytest = plain = is_plain_pytest(command)
+        self.is_one_process = self._is_only_its_tests()  # nothing else decides how it ends
         # Or at least the command has no step but the one that runs the tests.
         arguments = " ".join(simple_words(command)[1:])
-        self.is_lone_runner = self.is_one_process or "" != arguments == seen.session_command
+        is_its_process = "" != arguments == seen.session_command
+        self.is_lone_runner = plain or self.is_one_process or is_its_process
         self.costs = Costs(seen)
         self.test_seconds = self.costs.of(seen.tests)
         self.can_narrow = baseline.instrumented and seen.sessions == 1 and bool(seen.test_files)
@@ -82,7 +83,7 @@ class Rig:
     @property
     def failure_counts(self) -> bool | None:
         """Whether a failed test fails the command. None where it takes a run to tell."""
-        return self.is_one_process or None
+        return (self.is_one_process and self.seen.decides_exit) or None
 
     @property
     def whole_run_s(self) -> float:
@@ -152,7 +153,7 @@ class Rig:
         """A fork that runs every test is the whole command, less its start-up. Each of these is
         for when the one before it refuses the edits."""
         ways: list[Way] = []
-        if self.is_one_process and not self.seen.parallel:
+        if self.is_plain_pytest and not self.seen.parallel:
             ways = ["warm", "cold"] if after_collection and self.skips_collection else ["cold"]
         whole = self.whole(edits)
         yield from (replace(whole, way=way) for way in ways if self.way(worker, way))
@@ -195,8 +196,11 @@ class Rig:
     def _is_trusted(self, way: Way) -> bool:
         return self.short_cuts and self._twins[way, False] < STRIKES + self._twins[way, True]
 
-    def _decides_exit(self) -> bool:
-        return is_plain_pytest(self.crew.project.setting.command) and self.seen.decides_exit
+    def _is_only_its_tests(self) -> bool:
+        seen = self.seen
+        return (
+            self.is_plain_pytest and seen.framework == "pytest" and "may-forgive" not in seen.flags
+        )
 
     def _trial(self, edits: Iterable[Edit], tests: Sequence[str], expected_s: float) -> Trial:
         # As much slack as the whole command has, so that all ways agree on what is merely slow.

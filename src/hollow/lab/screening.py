@@ -184,7 +184,9 @@ class Screen:
             return None
         in_full = self._tiny and self._rig.is_one_process
         complete = in_full or (reach.kind == "tests" and not untried)
-        other_steps = reach.kind != "tests" and baseline.loads > len(baseline.sites)
+        by_its_workers = baseline.parallel and self._rig.is_plain_pytest
+        loaded_again = baseline.loads > len(baseline.sites) and not by_its_workers
+        other_steps = reach.kind != "tests" and loaded_again
         if not complete and (self._tiny or other_steps):
             return None  # a run of its own is cheap, or no short cut has run what might kill it
         # Where it was tried, it may have changed who reaches it.

@@ -196,7 +196,6 @@ class Worker:
             "shared": tuple(f"{path.resolve()}/" for path in kept_real_paths),
             "links_out": tuple(f"{self.copy.root}/{path}/" for path in manifest.links_out),
             "lab": str(project.lab),
-            "began": manifest.taken_ns / 1e9,
             "unheard": is_plain_pytest(project.setting.command),
             "watch": {file: sorted(source.lines) for file, source in project.sources.items()},
             "modules": project.modules,

@@ -50,7 +50,8 @@ def install() -> None:
         **dict.fromkeys(("os.listdir", "os.scandir"), inputs.note_listing),
         **dict.fromkeys(("fcntl.flock", "fcntl.lockf"), _locked),
         **dict.fromkeys(SPAWNS, _spawned),
-        **dict.fromkeys(("socket.connect", "socket.sendto"), _outward),
+        "socket.connect": _dialled,
+        "socket.sendto": _outward,
         **dict.fromkeys(("os.fork", "os.forkpty"), _forked),
     }
 
@@ -94,6 +95,11 @@ def _outward(*_: object, how: int = wire.LASTING) -> None:
     if state.outward < how:
         state.outward = how
         state.emit("outward", how)
+
+
+def _dialled(*_: object) -> None:
+    if inputs.package_of(sys._getframe(2)) != "pytest_rerunfailures":  # calling its own leader
+        _outward()
 
 
 def _forked(*_: object) -> None:

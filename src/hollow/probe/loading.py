@@ -4,10 +4,10 @@ all else only once for the whole lab."""
 from __future__ import annotations
 
 import _imp
+import _thread
 import builtins
 import marshal
 import os
-import posix
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
@@ -90,15 +90,21 @@ def stored(
 def shared(
     path: str, variant: str, compile_it: Callable[[], CodeType], source: bytes | None = None
 ) -> CodeType | None:
-    """Stands in for a bytecode cache that is missing, or that Python may not write. None for a
-    file that this run has written, whose compiler warnings a test may be waiting for."""
-    try:
-        if not state.plan.instrument or posix.stat(path).st_mtime > state.plan.began:
-            return None
-        source = state.read(path) if source is None else source
-    except OSError:
+    """Stands in for a bytecode cache that is missing, or that Python may not write. None for
+    code that the compiler has a word to say about, which a test may be waiting for."""
+    catch_warnings = getattr(sys.modules.get("warnings"), "catch_warnings", None)
+    if not (state.plan.instrument and catch_warnings) or _thread._count():
         return None
-    (code,) = stored("", source, variant, lambda: (compile_it(),))
+
+    def in_silence() -> tuple[CodeType]:
+        with catch_warnings():
+            sys.modules["warnings"].simplefilter("error")
+            return (compile_it(),)
+
+    try:
+        (code,) = stored("", state.read(path) if source is None else source, variant, in_silence)
+    except Exception:
+        return None
     fix_file_name(code, path)
     return code
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Generator
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
@@ -17,13 +18,15 @@ class Bytecode:
     def __init__(self, config: Any) -> None:
         self._config = config
         self._read_pyc = rewrite._read_pyc
-        self._ahead: list[Any] = []  # test files that are about to be imported
+        self._ahead: list[Path] = []  # test files that are about to be imported
         vars(rewrite)["_read_pyc"] = self._read
 
-    def pytest_collectreport(self, report: Any) -> None:
-        if state.plan.record and state.plan.tests == []:
-            modules = (node for node in report.result if type(node) is pytest.Module)
-            self._ahead += filter(None, (getattr(node, "path", None) for node in modules))
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self) -> Generator[None, Any, None]:
+        outcome = yield
+        if state.plan.record and state.plan.tests == [] and not outcome.excinfo:
+            modules = (node for node in outcome.get_result().result if type(node) is pytest.Module)
+            self._ahead += (Path(getattr(node, "path", None) or node.fspath) for node in modules)
 
     def _read(self, source: Any, *arguments: Any) -> CodeType | None:
         if code := self._read_pyc(source, *arguments):
@@ -37,8 +40,7 @@ class Bytecode:
         while self._ahead:
             source = self._ahead.pop()
             if not (rewrite.get_cache_dir(source) / (source.stem + rewrite.PYC_TAIL)).exists():
-                with suppress(Exception):  # its import will report that
-                    self._rewritten(source)
+                self._rewritten(source)
 
     def _rewritten(self, source: Any) -> CodeType | None:
         return loading.shared(

@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 from _pytest import main
 
-from . import audit, pytest_output, server, wire
+from . import audit, pytest_others, pytest_output, server, wire
 from .names import agree_on, portable
 from .pytest_bytecode import Bytecode
 from .pytest_filter import FileFilter
@@ -26,7 +26,6 @@ CHECKER_PLUGINS = tuple(
 )
 FAILED_CHECKS = ("Failed", "DocTestFailure", "MultipleDoctestFailures")
 SLOW_SET_UP_S = 0.03
-OWN = ("_pytest.", "xdist.", __name__)  # the modules of pytest and of this plugin
 
 _attached = False
 
@@ -64,17 +63,6 @@ def _failure_of(item: Any, error: BaseException | None) -> Failure:
     return kind, message
 
 
-def _is_pytests_own(*hooks: Any) -> bool:
-    modules = {impl.function.__module__ for hook in hooks for impl in hook.get_hookimpls()}
-    return all(name.startswith(OWN) for name in modules)
-
-
-def _may_set_exit(hook: Any) -> bool:
-    functions = (impl.function for impl in hook.get_hookimpls())
-    codes = (getattr(f, "__code__", None) for f in functions if not f.__module__.startswith(OWN))
-    return any(code and "exitstatus" in code.co_names for code in codes)
-
-
 class Observer:
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -85,9 +73,11 @@ class Observer:
         self._started: set[str] = set()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_load_initial_conftests(self) -> Wrapper:
+    def pytest_load_initial_conftests(self, early_config: Any) -> Wrapper:
         if "PYTEST_XDIST_WORKER" not in os.environ and server.offer("cold"):
             self._session.announce()
+        if state.plan.unheard and state.plan.tests and state.plan.doomed is None:
+            pytest_others.skip_coverage(early_config)
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -95,6 +85,11 @@ class Observer:
         if state.plan.serial and hasattr(config.option, "numprocesses"):
             config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
         yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: Any) -> None:
+        if state.plan.instrument:
+            pytest_others.spare_idle_server(config)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: Any) -> None:
@@ -127,17 +122,18 @@ class Observer:
         agree_on([item.nodeid for item in session.items])
         tests = self._tests = {portable(item.nodeid): item for item in session.items}
         hooks = session.config.hook
+        last_words = hooks.pytest_sessionfinish, hooks.pytest_cmdline_main
         self._session.collected(
             "pytest",
             {name: self._file_of(item) for name, item in tests.items()}
             if state.plan.record
             else {},
             # With no plugin to say otherwise, a failed test is sure to fail the process.
-            decides_exit=_is_pytests_own(hooks.pytest_sessionfinish, hooks.pytest_cmdline_main),
+            decides_exit=not any(pytest_others.implementing(*last_words)),
         )
-        if _may_set_exit(hooks.pytest_sessionfinish):
-            state.emit("sets-exit")
-        if not _is_pytests_own(hooks.pytest_runtestloop):
+        if pytest_others.may_forgive(hooks):
+            state.emit("may-forgive")
+        if any(pytest_others.implementing(hooks.pytest_runtestloop)):
             state.emit("own-loop")
         if state.plan.unheard and (state.plan.terse or state.plan.serve):
             pytest_output.hush_passing_tests(session.config)
@@ -212,8 +208,9 @@ class Observer:
         self._session.end(self._outcome)
 
     @pytest.hookimpl(trylast=True)
-    def pytest_sessionfinish(self, session: Any) -> None:
-        self._session.finish(int(session.exitstatus))
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        """The status before any plugin's say, since one may object to a run of a few tests."""
+        self._session.finish(int(exitstatus))
 
     def _prime(self, session: Any) -> None:
         """Returns only in the forks of a server that has the planned test's session fixtures."""

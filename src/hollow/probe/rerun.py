@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import signal
+import _thread
+import os
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -18,12 +19,19 @@ def clear(tests: list[str], passes: Callable[[str], bool]) -> None:
     plan, events = state.plan, state.plan.events
     plan.stays_inside = True  # so it can be stopped with no clean-up
     with suppress(BaseException):
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        _thread.start_new_thread(_end_soon, ())
         for test in tests:
             plan.events = ""
-            signal.setitimer(signal.ITIMER_REAL, LIMIT_S)
             if not (swap.toggle() and passes(test) and swap.toggle()) or passes(test):
                 break
             plan.events = events
             state.emit("cleared", test)
     plan.events = events
+
+
+def _end_soon() -> None:
+    """Not by an alarm, which a plugin may take over, nor by a sleep, which a test may mock."""
+    never = _thread.allocate_lock()
+    never.acquire()
+    never.acquire(timeout=LIMIT_S)
+    os._exit(1)

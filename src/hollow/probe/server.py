@@ -43,7 +43,7 @@ def offer(name: str) -> bool:
         state.load_plan()
         open_files.restore()
         _apply_edits()
-        if name == "cold" and state.plan.tests:
+        if name == "cold" and state.plan.tests and state.plan.doomed is None:
             atexit.register(_skip_teardown)  # it runs after those that the project adds
     except BaseException:
         os._exit(1)

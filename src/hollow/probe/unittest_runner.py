@@ -25,8 +25,6 @@ def run_observed(run: Callable[[Any, Any], Any], runner: Any, suite: Any) -> Any
         if state.plan.focus and can_choose:
             tests = {name: case for name, case in tests.items() if in_focus(name, _file_of(case))}
             suite = unittest.TestSuite([*unimportable, *tests.values()])
-        if state.plan.doomed in tests:
-            tests[state.plan.doomed].addCleanup(_doom)
         session.collected(
             "unittest", {name: _file_of(case) for name, case in tests.items()}, decides_exit=False
         )
@@ -51,10 +49,6 @@ def run_observed(run: Callable[[Any, Any], Any], runner: Any, suite: Any) -> Any
         if state.forked == "warm":
             session.finish(1)
         session.release()
-
-
-def _doom() -> None:
-    raise AssertionError(DOOM)
 
 
 def _passes(result: Any) -> bool:
@@ -103,6 +97,10 @@ def _observed(result: Any, session: Session) -> Any:
         if session.has_seen_enough:
             result.stop()
 
+    def succeed(test: Any) -> None:
+        if portable(test.id()) == state.plan.doomed:
+            result.addFailure(test, (AssertionError, AssertionError(DOOM), None))
+
     def sub_test(test: Any, _sub_test: Any, error: Any) -> None:
         if error:
             fail(test, error)
@@ -113,6 +111,7 @@ def _observed(result: Any, session: Session) -> Any:
     listeners: dict[str, Callable[..., None]] = {
         "startTest": start,
         "stopTest": stop,
+        "addSuccess": succeed,
         "addSubTest": sub_test,
         "addSkip": marking("skipped"),
         "addExpectedFailure": marking("expected-failure"),

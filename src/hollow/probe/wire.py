@@ -51,7 +51,6 @@ class Plan:
     shared: tuple[str, ...] = ()  # folders of the user's tree that the copy does not replace
     links_out: tuple[str, ...] = ()  # in the copy, each with a final slash
     lab = ""
-    began = 0.0  # the time of day when the lab did
     events = ""
     watch: dict[str, list[int]] = {}  # noqa: RUF012 - changed lines by file
     modules: tuple[str, ...] = ()  # the names that watched files and their packages import by
@@ -71,7 +70,7 @@ class Plan:
     reruns: tuple[str, ...] = ()  # the tests that may be run again without the edits, if they fail
     edited: tuple[tuple[str, int], ...] = ()  # the file and line of each edit
     originals: dict[str, bytes] = {}  # noqa: RUF012 - run this source, whatever is on disk
-    doomed: str | None = None  # make this test fail, once it has done its work
+    doomed: str | None = None  # make this test fail once it has run; even "" keeps the true exit
     lift_coverage_floor = False
     runaway_hits = 0
     breaks_loops = False  # give up at the first sign of an endless loop

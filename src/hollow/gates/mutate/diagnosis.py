@@ -113,6 +113,9 @@ class Diagnostician:
         clean = self._rig.run(worker, unedited)
         edited = replace(trial, edits=(mutant.edit,), witness=asdict(watches[1]))
         mutated = self._rig.run(worker, edited)
+        if clean.passed and mutated.failures and self._judge.exits.failure_counts is False:
+            killer = short_name(mutated.failures[0].test)
+            return _unknown(f"{killer} fails on it, but the test command passes all the same")
         if not (clean.passed and mutated.passed):
             return _unknown("its tests do not pass apart from the others")
         function = mutant.scope

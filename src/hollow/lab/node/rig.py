@@ -228,7 +228,7 @@ class NodeRig(Rig):
         """What forgives a failure may lie in a test file that a short cut leaves out."""
         return FORGIVING not in self.seen.flags and super()._is_trusted(way)
 
-    def _decides_exit(self) -> bool:
+    def _is_only_its_tests(self) -> bool:
         setting = self.crew.project.setting
         return self.seen.sessions == 1 and is_plain_runner(setting.command, setting.cwd)
 

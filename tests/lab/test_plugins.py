@@ -1,0 +1,64 @@
+"""Common pytest plugins change no verdict, and close no short cut."""
+
+import pytest
+from projects import mutate, project, verdicts, with_tests
+
+TWINS = pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+# Leaves a mark that does not count as reaching outward, where a mutant runs in a warm fork.
+MARKING = """
+    import os
+    from bank.fees import fee
+    IMPORTER = os.getpid()
+    def test_fee():
+        if fee(7, 3) != 21 and os.getpid() != IMPORTER:
+            os.mkfifo(f"{marks}/{{os.urandom(4).hex()}}")
+        CHECK(fee(7, 3) == 21)
+    """
+
+
+@TWINS
+@pytest.mark.parametrize("options", ["", "--reruns 1", "-n 2"])
+def test_rerunfailures_beside_xdist_leaves_the_warm_forks(repo, tmp_path, options, strong, status):
+    (marks := tmp_path / "marks").mkdir()
+    project(repo, with_tests(MARKING.format(marks=marks)), strong=strong)
+    command = f"pytest -p xdist.plugin -p pytest_rerunfailures {options}"
+    report = mutate(repo, "--operators", "arithmetic-swap", "-j1", command=command)
+    assert list(verdicts(report).values()) == [status]
+    assert any(marks.iterdir())
+
+
+@pytest.mark.parametrize(("body", "status"), [("pass", "killed"), ("forgive(session)", "survived")])
+def test_a_plugin_that_forgives_out_of_sight_is_found_out(repo, body, status):
+    hooks = f"""
+        def forgive(session): session.exitstatus = 0
+        def pytest_sessionfinish(session): {body}
+        """
+    tests = "from bank.fees import fee\ndef test_fee(): assert fee(7, 3) == 21\n"
+    report = mutate(project(repo, with_tests(tests, **{"conftest.py": hooks})), "--max", "2")
+    assert list(verdicts(report).values()) == [status, status]
+    if status == "survived":
+        assert "test_fee fails on it, but" in report["mutants"][0]["witness"]["summary"]
+
+
+@TWINS
+def test_a_plugin_that_objects_to_a_few_tests_kills_nothing(repo, strong, status):
+    hooks = "def pytest_sessionfinish(session): session.exitstatus |= len(session.items) < 70\n"
+    tests = "from bank.fees import RATE\ndef test_fee(): CHECK(RATE == 21)\n"
+    files = {"conftest.py": hooks, "bank/fees.py": "RATE = 7 * 3\n"}
+    project(repo, with_tests(tests, **files), strong=strong)
+    assert set(verdicts(mutate(repo, "--max", "2")).values()) == {status}
+
+
+@TWINS
+def test_coverage_is_left_out_of_a_run_of_a_few_tests(repo, tmp_path, strong, status):
+    tests = f"""
+        import os
+        from bank.fees import RATE
+        def test_fee(cov):
+            cov or os.mkfifo(f"{tmp_path}/unmeasured-{{os.getpid()}}")
+            CHECK(RATE == 21)
+        """
+    project(repo, with_tests(tests, **{"bank/fees.py": "RATE = 7 * 3\n"}), strong=strong)
+    command = "pytest -p pytest_cov.plugin --cov=bank --cov-fail-under=100"
+    assert set(verdicts(mutate(repo, "--max", "2", command=command)).values()) == {status}
+    assert any(tmp_path.glob("unmeasured-*"))
