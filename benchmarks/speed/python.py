@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import sys
 from functools import partial
 from statistics import geometric_mean
@@ -16,7 +17,7 @@ ADDED_TEST = (
 
 def measure(project: Project, rounds: int, parts: list[str]) -> dict[str, Timing]:
     def run(words: list[str], codes=(0, 2)):
-        return partial(timed, words, project.root, project.env, codes)
+        return partial(timed, words, project.root, env=project.env, codes=codes)
 
     plain = run(["sh", "-c", project.test], (0,))
     plain()  # fills the bytecode caches, which users have
@@ -31,6 +32,9 @@ def measure(project: Project, rounds: int, parts: list[str]) -> dict[str, Timing
     found = in_turn(contenders, 1 if project.long else rounds)
     if project.group != "corpus":
         return found
+    if "bare" in parts and "peer cold" in found:
+        bare = {name: contenders[name] for name in ("plain", "cold", "peer cold")}
+        found |= _without_bytecode(project, bare)
     if "reruns" in parts:
         mutants = found["cold"].report["mutants"]
         chosen = next((m for m in mutants if m["status"] == "survived"), mutants[0])
@@ -44,6 +48,16 @@ def measure(project: Project, rounds: int, parts: list[str]) -> dict[str, Timing
         for gate in ("check", "verify"):
             found[gate] = run(project.hollow(gate, "--no-cache"), (0, 1, 2))()
         found |= {gate: run(project.hollow(gate))() for gate in ("weakened", "find")}
+    return found
+
+
+def _without_bytecode(project: Project, contenders) -> dict[str, Timing]:
+    """As in a container that sets PYTHONDONTWRITEBYTECODE."""
+    for folder in list(project.root.rglob("__pycache__")):
+        shutil.rmtree(folder)
+    env = project.env | {"PYTHONDONTWRITEBYTECODE": "1"}
+    found = {f"bare {name}": run(env=env) for name, run in contenders.items()}
+    contenders["plain"]()
     return found
 
 
@@ -81,6 +95,13 @@ def cold_row(project: Project, found: dict[str, Timing]) -> dict[str, object]:
     return row
 
 
+def bare_row(found: dict[str, Timing]) -> dict[str, object]:
+    if "bare cold" not in found:
+        return {}
+    plain, ours, peer = (found[f"bare {name}"].seconds for name in ("plain", "cold", "peer cold"))
+    return {"plain": plain, "hollow": ours, "moonbuggy": peer, "speed-up": peer / ours}
+
+
 def rerun_row(found: dict[str, Timing]) -> dict[str, object]:
     plain, again = found["plain"].seconds, found["again"].seconds
     row: dict[str, object] = {"unchanged": again}
@@ -101,7 +122,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="projects; default: all")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--parts", default="peer,reruns,gates")
+    parser.add_argument("--parts", default="peer,bare,reruns,gates")
     arguments = parser.parse_args()
     parts, measured = arguments.parts.split(","), []
     for project in projects(arguments.names):
@@ -122,6 +143,7 @@ def main() -> None:
                 f"\n{project.name} with --runner command: {general.seconds:.2f}, {ratio:.2f} times"
             )
     for part, title, row_of in (
+        ("bare", "Cold, without bytecode caches", bare_row),
         ("reruns", "Reruns", rerun_row),
         ("gates", "Other gates", gates_row),
     ):

@@ -2,12 +2,14 @@
 
 import os
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
 from benchmarks.corpus import HOME, TOOLS, call, commit, new_repository
 from benchmarks.timing import in_turn, print_table, timed
 
+REST_S = 10
 EMPTY_APP = (
     "import typer; app = typer.Typer(rich_markup_mode=None); app.command()(lambda: 0); app()"
 )
@@ -55,6 +57,13 @@ def hollow(root: Path, command: str, *words: str):
     )
 
 
+def after_a_rest(run):
+    """hollow removes a large copy once it has answered. For 5 s after that, ext4 without a journal
+    steps over each freed inode whenever it makes a file."""
+    time.sleep(REST_S)
+    return run()
+
+
 def main() -> None:
     small, large, few, many = repository(40), repository(400), repository(3), repository(3, 50_000)
     pairs = {
@@ -65,7 +74,9 @@ def main() -> None:
             f"{name}, 40 and 400 functions": [hollow(root, name) for root in (small, large)]
             for name in ("verify", "weakened", "find")
         },
-        "mutate, 3 and 50,000 files": [hollow(root, "mutate") for root in (few, many)],
+        "mutate, 3 and 50,000 files": [
+            partial(after_a_rest, hollow(root, "mutate")) for root in (few, many)
+        ],
         "--help, an empty typer app and hollow": [
             partial(timed, words, HOME, ENV)
             for words in ([sys.executable, "-c", EMPTY_APP, "--help"], ["hollow", "--help"])
