@@ -164,14 +164,20 @@ def test_a_later_step_that_misses_a_tests_work_kills_nothing(
 
 
 @pytest.mark.parametrize(("forgiven", "status"), [("test_fee", "survived"), ("none", "killed")])
-@pytest.mark.parametrize("runner", ["auto", "command"])
-def test_a_test_in_quarantine_kills_nothing(repo, runner, forgiven, status):
+@pytest.mark.parametrize(
+    ("runner", "workers"), [("auto", ""), ("auto", "-n 2"), ("command", "-n 2")]
+)
+def test_a_test_in_quarantine_kills_nothing(repo, runner, workers, forgiven, status):
     hooks = f"""
         FAILED = set()
         def pytest_runtest_logreport(report):
             if report.failed: FAILED.add(report.nodeid.rpartition("::")[2])
-        def pytest_sessionfinish(session):
-            if FAILED == {{"{forgiven}"}}: session.exitstatus = 0
+        def forgive(session):
+            if FAILED == {{"{forgiven}"}} and session.exitstatus == 1: session.exitstatus = 0
+        class Quarantine:
+            def pytest_sessionfinish(self, session): forgive(session)
+        def pytest_configure(config):
+            hasattr(config, "workerinput") or config.pluginmanager.register(Quarantine())
         """
     files = {
         "conftest.py": hooks,
@@ -184,7 +190,7 @@ def test_a_test_in_quarantine_kills_nothing(repo, runner, forgiven, status):
             """,
     }
     words = ("--operators", "arithmetic-swap", "--runner", runner)
-    report = mutate(project(repo, files), *words)
+    report = mutate(project(repo, files), *words, command=f"pytest -p xdist {workers}")
     assert [mutant["status"] for mutant in report["mutants"]] == [status, "killed"]
 
 

@@ -27,14 +27,22 @@ def test_rerunfailures_beside_xdist_leaves_the_warm_forks(repo, tmp_path, option
     assert any(marks.iterdir())
 
 
-@pytest.mark.parametrize(("body", "status"), [("pass", "killed"), ("forgive(session)", "survived")])
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("def pytest_sessionfinish(session): pass", "killed"),
+        ("def pytest_sessionfinish(session): forgive(session)", "survived"),
+        ("def pytest_sessionfinish(session): session.items[9:] and forgive(session)", "survived"),
+        ("def pytest_unconfigure(): os._exit(0)", "survived"),
+        ("atexit.register(os._exit, 0)", "survived"),
+        ("atexit.register(int)", "killed"),
+    ],
+)
 def test_a_plugin_that_forgives_out_of_sight_is_found_out(repo, body, status):
-    hooks = f"""
-        def forgive(session): session.exitstatus = 0
-        def pytest_sessionfinish(session): {body}
-        """
+    hooks = f"import atexit, os\nfrom bank.mercy import forgive\n{body}\n"
+    mercy = {"bank/mercy.py": "def forgive(session): session.exitstatus = 0\n"}
     tests = "from bank.fees import fee\ndef test_fee(): assert fee(7, 3) == 21\n"
-    report = mutate(project(repo, with_tests(tests, **{"conftest.py": hooks})), "--max", "2")
+    report = mutate(project(repo, with_tests(tests, **{"conftest.py": hooks}), mercy), "--max", "2")
     assert list(verdicts(report).values()) == [status, status]
     if status == "survived":
         assert "test_fee fails on it, but" in report["mutants"][0]["witness"]["summary"]

@@ -34,7 +34,8 @@ class Exits:
         passed = [name for name, run in rig.seen.tests.items() if run.outcome == "passed"]
         if not passed:
             return False
-        if rig.can_narrow and passed[0] in rig.seen.test_files:
+        by_share = "may-forgive" in rig.seen.flags  # as with a least rate of passes
+        if rig.can_narrow and passed[0] in rig.seen.test_files and not by_share:
             if not self._fails(worker, trial := self._only(worker, passed[0]), passed[0]):
                 return False
             if rig.twin(worker, replace(trial, doomed="")):

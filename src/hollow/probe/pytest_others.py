@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+import atexit
+import os
+import re
 import sys
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Any
 
+from .state import state
+
 OWN = ("_pytest.", "xdist.", __package__)
-ONLY_STRICTER = ("syrupy", "pytest_rerunfailures")  # these set the exit status, but never to 0
+CLOSING_HOOKS = ("cmdline_main", "sessionfinish", "terminal_summary", "unconfigure")
+SETS_EXIT = re.compile(rb"(?<!\bself)\.exitstatus *=[^=]|\.exit\(.*returncode *= *0")
+ONLY_STRICTER = ("pytest_rerunfailures",)  # it sets the exit status, but never to 0
 
 
 def implementing(*hooks: Any) -> Iterator[Any]:
@@ -15,13 +23,23 @@ def implementing(*hooks: Any) -> Iterator[Any]:
     return (function for function in functions if not function.__module__.startswith(OWN))
 
 
+def _closing(hooks: Any) -> Iterator[Any]:
+    return implementing(*(getattr(hooks, f"pytest_{name}") for name in CLOSING_HOOKS))
+
+
+def may_have_last_word(hooks: Any, exit_handlers: int) -> bool:
+    """Otherwise a failed test is sure to fail the process."""
+    return any(_closing(hooks)) or atexit._ncallbacks() > exit_handlers
+
+
 def may_forgive(hooks: Any) -> bool:
-    """Whether one is seen to set the exit status, perhaps for some failed tests only."""
-    return any(
-        "exitstatus" in getattr(getattr(function, "__code__", None), "co_names", ())
-        for function in implementing(hooks.pytest_sessionfinish)
-        if function.__module__ not in ONLY_STRICTER
-    )
+    """Whether one sets the exit status, perhaps for some failed tests only, as in a quarantine."""
+    lenient = (hook for hook in _closing(hooks) if hook.__module__ not in ONLY_STRICTER)
+    files = {hook.__code__.co_filename for hook in lenient if hasattr(hook, "__code__")}
+    if any(map(state.in_copy, files)):  # it may leave that to another of the project's modules
+        modules = (module for module in list(sys.modules.values()) if type(module) is ModuleType)
+        files.update(filter(state.in_copy, (str(vars(each).get("__file__")) for each in modules)))
+    return any(SETS_EXIT.search(state.read(file)) for file in files if os.path.isfile(file))
 
 
 def spare_idle_server(config: Any) -> None:

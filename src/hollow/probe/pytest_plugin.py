@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 from collections.abc import Generator
@@ -68,6 +69,7 @@ class Observer:
         self._session = session
         self._pytest: Any = None
         self._leads_workers = False
+        self._exit_handlers = 0  # before the project is imported
         self._outcome = "passed"
         self._tests: dict[str, Any] = {}
         self._started: set[str] = set()
@@ -76,6 +78,7 @@ class Observer:
     def pytest_load_initial_conftests(self, early_config: Any) -> Wrapper:
         if "PYTEST_XDIST_WORKER" not in os.environ and server.offer("cold"):
             self._session.announce()
+        self._exit_handlers = atexit._ncallbacks()
         if state.plan.unheard and state.plan.tests and state.plan.doomed is None:
             pytest_others.skip_coverage(early_config)
         yield
@@ -115,24 +118,22 @@ class Observer:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:
+        hooks = session.config.hook
+        if state.plan.record and pytest_others.may_forgive(hooks):
+            state.emit("may-forgive")
         if self._leads_workers:
             return
         if state.plan.focus:
             session.items[:] = [i for i in session.items if in_focus(i.nodeid, self._file_of(i))]
         agree_on([item.nodeid for item in session.items])
         tests = self._tests = {portable(item.nodeid): item for item in session.items}
-        hooks = session.config.hook
-        last_words = hooks.pytest_sessionfinish, hooks.pytest_cmdline_main
         self._session.collected(
             "pytest",
             {name: self._file_of(item) for name, item in tests.items()}
             if state.plan.record
             else {},
-            # With no plugin to say otherwise, a failed test is sure to fail the process.
-            decides_exit=not any(pytest_others.implementing(*last_words)),
+            decides_exit=not pytest_others.may_have_last_word(hooks, self._exit_handlers),
         )
-        if pytest_others.may_forgive(hooks):
-            state.emit("may-forgive")
         if any(pytest_others.implementing(hooks.pytest_runtestloop)):
             state.emit("own-loop")
         if state.plan.unheard and (state.plan.terse or state.plan.serve):
