@@ -100,7 +100,8 @@ class Confirmation:
             self._ruling.noticed.append((mutant, found))
             unexplained -= set(tests) if found else set()
         ran_all = seen.tests.keys() >= rig.seen.tests.keys() and not seen.interrupted_test
-        explained = bool(failed) and not unexplained and ran_all and rig.is_one_process
+        only_tests_fail = rig.is_one_process and "may-object" not in rig.seen.flags
+        explained = bool(failed) and not unexplained and ran_all and only_tests_fail
         return rest, explained and judge.exits.find_out(self._worker)
 
     def _try_alone(

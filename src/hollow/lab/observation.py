@@ -73,7 +73,6 @@ class Observation(Struct):
     frameworks: set[str] = set()  # of every session
     session_command: str = ""
     libraries: tuple[str, ...] = ()  # imported before its first test
-    decides_exit: bool = False
     early: set[str] = set()  # sites reached before the first test
     shared: set[str] = set()  # sites reached for more than the current test's sake
     sites: dict[str, list[str]] = {}  # of each watched file that was loaded with counters
@@ -144,7 +143,7 @@ def _note(seen: Observation, kind: str, pid: int, details: tuple[Any, ...]) -> N
         case "collected", _:
             seen.frameworks.add(details[0])
             if not seen.test_files:
-                seen.framework, seen.test_files, seen.libraries, seen.decides_exit = details
+                seen.framework, seen.test_files, seen.libraries = details
                 seen.session_command = seen.commands.get(pid, "")
         case "collecting", (file, seconds):
             seen.collection_seconds[file] = seconds

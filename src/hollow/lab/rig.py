@@ -83,7 +83,7 @@ class Rig:
     @property
     def failure_counts(self) -> bool | None:
         """Whether a failed test fails the command. None where it takes a run to tell."""
-        return (self.is_one_process and self.seen.decides_exit) or None
+        return (self.is_one_process and "may-have-last-word" not in self.seen.flags) or None
 
     @property
     def whole_run_s(self) -> float:

@@ -37,8 +37,10 @@ def take(test: str) -> None:
         source = original[:start] + replacement + original[end:]
         fork = partial(_fork, open_files, file, source, limit_s, is_cut_off)
         code = fork([(file, line)])
-        if code == PASSED and state.plan.edited:  # this run's own mutants may have hidden it
-            code = fork([*state.plan.edited, (file, line)])
+        if code == PASSED:  # this run's own mutants may have hidden it, or a new closure lacked it
+            swap.survey()
+            again = fork([*state.plan.edited, (file, line)])
+            code = again if again in (None, FAILED) else PASSED
         if code is None:
             return
         if code == -signal.SIGALRM and is_cut_off:

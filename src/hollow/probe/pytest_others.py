@@ -6,35 +6,43 @@ import atexit
 import os
 import re
 import sys
-from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
 from .state import state
 
-OWN = ("_pytest.", "xdist.", __package__)
+OWN = ("_pytest.", "xdist.", "__channelexec__", __package__)  # the third is xdist's worker
 CLOSING_HOOKS = ("cmdline_main", "sessionfinish", "terminal_summary", "unconfigure")
 SETS_EXIT = re.compile(rb"(?<!\bself)\.exitstatus *=[^=]|\.exit\(.*returncode *= *0")
 ONLY_STRICTER = ("pytest_rerunfailures",)  # it sets the exit status, but never to 0
 
 
-def implementing(*hooks: Any) -> Iterator[Any]:
-    functions = (impl.function for hook in hooks for impl in hook.get_hookimpls())
-    return (function for function in functions if not function.__module__.startswith(OWN))
+def report(hooks: Any, exit_handlers: int) -> None:
+    """`exit_handlers` is how many there were before the project was imported."""
+    closing = _implementing(hooks, *CLOSING_HOOKS)
+    facts = {
+        "own-loop": _implementing(hooks, "runtestloop"),
+        "may-have-last-word": closing or atexit._ncallbacks() > exit_handlers,
+        "may-object": may_object(hooks),
+        "may-forgive": _sets_exit_status(closing),
+    }
+    for flag in filter(facts.get, facts):
+        state.emit(flag)
 
 
-def _closing(hooks: Any) -> Iterator[Any]:
-    return implementing(*(getattr(hooks, f"pytest_{name}") for name in CLOSING_HOOKS))
+def may_object(hooks: Any) -> bool:
+    """To a run whose tests all passed, as a check for leaks or unused snapshots does."""
+    return bool(_implementing(hooks, "sessionfinish"))
 
 
-def may_have_last_word(hooks: Any, exit_handlers: int) -> bool:
-    """Otherwise a failed test is sure to fail the process."""
-    return any(_closing(hooks)) or atexit._ncallbacks() > exit_handlers
+def _implementing(hooks: Any, *names: str) -> list[Any]:
+    impls = (impl for name in names for impl in getattr(hooks, f"pytest_{name}").get_hookimpls())
+    return [impl.function for impl in impls if not impl.function.__module__.startswith(OWN)]
 
 
-def may_forgive(hooks: Any) -> bool:
-    """Whether one sets the exit status, perhaps for some failed tests only, as in a quarantine."""
-    lenient = (hook for hook in _closing(hooks) if hook.__module__ not in ONLY_STRICTER)
+def _sets_exit_status(closing: list[Any]) -> bool:
+    """It may do so for some failed tests only, as in a quarantine."""
+    lenient = (hook for hook in closing if hook.__module__ not in ONLY_STRICTER)
     files = {hook.__code__.co_filename for hook in lenient if hasattr(hook, "__code__")}
     if any(map(state.in_copy, files)):  # it may leave that to another of the project's modules
         modules = (module for module in list(sys.modules.values()) if type(module) is ModuleType)

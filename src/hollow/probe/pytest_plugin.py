@@ -119,8 +119,8 @@ class Observer:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:
         hooks = session.config.hook
-        if state.plan.record and pytest_others.may_forgive(hooks):
-            state.emit("may-forgive")
+        if state.plan.record:
+            pytest_others.report(hooks, self._exit_handlers)
         if self._leads_workers:
             return
         if state.plan.focus:
@@ -132,10 +132,7 @@ class Observer:
             {name: self._file_of(item) for name, item in tests.items()}
             if state.plan.record
             else {},
-            decides_exit=not pytest_others.may_have_last_word(hooks, self._exit_handlers),
         )
-        if any(pytest_others.implementing(hooks.pytest_runtestloop)):
-            state.emit("own-loop")
         if state.plan.unheard and (state.plan.terse or state.plan.serve):
             pytest_output.hush_passing_tests(session.config)
         if not hasattr(session.config, "workerinput") and server.offer("warm"):
@@ -226,6 +223,9 @@ class Observer:
             if server.offer("primed"):
                 self._session.announce()
                 return
+        if "primed" not in server.serving:
+            with suppress(BaseException):
+                session._setupstate.teardown_exact(None)
         self._session.leave(0)
 
     def _keep_to_quota(self) -> None:
@@ -236,6 +236,8 @@ class Observer:
             return
         if len(self._started) < quota or self._pytest.testsfailed:
             return
+        if audit.owes_clean_up() and pytest_others.may_object(self._pytest.config.hook):
+            return  # to clean up, it would be shown half a suite
         if audit.owes_clean_up() or not server.offer("rest"):
             self._leave("other workers have run the rest", 0)
         self._session.announce()

@@ -20,6 +20,7 @@ from . import descriptors, patterns, swap, wire
 from .state import state
 
 standard_streams = descriptors.streams()
+serving: set[str] = set()  # the servers that this process has left behind
 
 
 def offer(name: str) -> bool:
@@ -33,6 +34,7 @@ def offer(name: str) -> bool:
     if open_files.is_tied_down or leaves_behind(open_files):
         return False
     if not _become_server(name):
+        serving.add(name)
         return False
     try:
         open_files.detach()

@@ -72,14 +72,14 @@ class Session:
         state.tally.on_first_hit = None
         state.emit("session", self._helper)
 
-    def collected(self, framework: str, files: dict[str, str], *, decides_exit: bool) -> None:
+    def collected(self, framework: str, files: dict[str, str]) -> None:
         """`files` has each test's file, by id."""
         if gc.get_threshold()[0] == RARELY:
             gc.freeze()
             gc.set_threshold(*self._thresholds)
         if state.plan.record:
             audit.note_temp_files()
-            state.emit("collected", framework, files, tuple(imports.outside_modules), decides_exit)
+            state.emit("collected", framework, files, tuple(imports.outside_modules))
         state.emit("early", self._take_hits())
 
     def chosen(self, tests: dict[str, Test]) -> list[Test]:

@@ -25,9 +25,7 @@ def run_observed(run: Callable[[Any, Any], Any], runner: Any, suite: Any) -> Any
         if state.plan.focus and can_choose:
             tests = {name: case for name, case in tests.items() if in_focus(name, _file_of(case))}
             suite = unittest.TestSuite([*unimportable, *tests.values()])
-        session.collected(
-            "unittest", {name: _file_of(case) for name, case in tests.items()}, decides_exit=False
-        )
+        session.collected("unittest", {name: _file_of(case) for name, case in tests.items()})
         if can_choose and server.offer("warm"):
             session.announce()
         if state.plan.serve and state.plan.tests == []:

@@ -157,7 +157,7 @@ class Story:
         tests = dict(sorted(self._tests.items(), key=lambda item: item[1].started))
         if self._frameworks:
             files = {name: test.file for name, test in tests.items()}
-            yield _event("collected", next(iter(self._frameworks.values())), files, (), False)
+            yield _event("collected", next(iter(self._frameworks.values())), files, ())
         for name, test in tests.items():
             yield from self._run_of(name, test)
         if self._acted_apart(counted):
