@@ -70,3 +70,39 @@ def test_coverage_is_left_out_of_a_run_of_a_few_tests(repo, tmp_path, strong, st
     command = "pytest -p pytest_cov.plugin --cov=bank --cov-fail-under=100"
     assert set(verdicts(mutate(repo, "--max", "2", command=command)).values()) == {status}
     assert any(tmp_path.glob("unmeasured-*"))
+
+
+@pytest.mark.parametrize(
+    ("earlier", "status"), [("READY.append(1)", "survived"), ("pass", "killed")]
+)
+def test_a_retry_that_passes_only_in_the_suites_order_is_no_kill(repo, earlier, status):
+    tests = f"""
+        from bank.fees import fee
+        READY, TRIES = [], []
+        def test_earlier(): {earlier}
+        def test_fee():
+            TRIES.append(1)
+            assert fee(7, 3) == 21 or (READY and TRIES[1:])
+        """
+    command = "pytest -p pytest_rerunfailures --reruns 1"
+    words = ("--operators", "arithmetic-swap", "-j1")
+    report = mutate(project(repo, with_tests(tests)), *words, command=command)
+    assert list(verdicts(report).values()) == [status]
+
+
+@pytest.mark.parametrize(("check", "status"), [("not fees.OPEN", "killed"), ("True", "survived")])
+def test_a_closing_check_is_not_masked_by_another_mutants_failed_test(repo, check, status):
+    files = {
+        "conftest.py": f"from bank import fees\ndef pytest_sessionfinish(): assert {check}\n",
+        "bank/fees.py": "from bank.state import *\ndef close():\n    OPEN.clear()\n"
+        "def greet():\n    SEEN.append(1)\n",
+    }
+    tests = """
+        from bank import fees
+        def test_close(): fees.OPEN.append(1); fees.close()
+        def test_greet(): fees.greet()
+        def test_seen(): assert fees.SEEN
+        """
+    project(repo, with_tests(tests, **files), {"bank/state.py": "OPEN, SEEN = [], []\n"})
+    report = mutate(repo, "--operators", "remove-statement")
+    assert list(verdicts(report).values()) == [status, "killed"]

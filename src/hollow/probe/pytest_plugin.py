@@ -71,6 +71,7 @@ class Observer:
         self._leads_workers = False
         self._exit_handlers = 0  # before the project is imported
         self._outcome = "passed"
+        self._will_retry = False  # a plugin is about to give the test another try
         self._tests: dict[str, Any] = {}
         self._started: set[str] = set()
 
@@ -149,7 +150,7 @@ class Observer:
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if not self._leads_workers:
-            self._outcome = "passed"
+            self._outcome, self._will_retry = "passed", False
             if state.plan.record and not state.forked and nodeid not in self._started:
                 self._keep_to_quota()
                 self._started.add(nodeid)
@@ -183,6 +184,7 @@ class Observer:
             report.hollow_failure = _failure_of(item, call.excinfo and call.excinfo.value)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
+        self._will_retry |= report.outcome == "rerun"
         if hasattr(report, "wasxfail"):
             self._outcome = "expected-failure"
         elif report.skipped and not hasattr(report, "context"):  # a subtest has a context
@@ -198,12 +200,13 @@ class Observer:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: Any) -> None:
         if state.on_detour:  # the wider fixtures are still the suite's
-            with suppress(BaseException):
-                item.session._setupstate.teardown_exact(item.parent)
-            self._session.end(self._outcome)
+            stack = item.session._setupstate
+            tear_down = type(stack).teardown_exact
+            stack.teardown_exact = lambda *nodes: tear_down(stack, *nodes[:-1], item.parent)
 
     def pytest_runtest_logfinish(self) -> None:
-        self._session.end(self._outcome)
+        if not (state.on_detour and self._will_retry):
+            self._session.end(self._outcome)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, exitstatus: int) -> None:
