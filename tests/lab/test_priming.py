@@ -30,7 +30,7 @@ TESTS = """
     def test_double(slow): {uses}; CHECK(slow[0](7) == 14)
     def test_size(slow): {uses}; CHECK(slow[1] == 6)
     def test_fee(slow): {uses}; CHECK(fees.fee(7) == 21)
-    def test_tip(slow): {uses}; CHECK(fees.tip(7) == 35)
+    def test_tip(request): slow = request.getfixturevalue("slow"); {uses}; CHECK(fees.tip(7) == 35)
     """
 HOLDINGS = {
     "memory": ("[]", "slow[2].append(1)"),

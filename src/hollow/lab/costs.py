@@ -15,10 +15,9 @@ class Costs:
         self._needs: dict[str, set[str]] = defaultdict(set)
         for set_up in baseline.set_ups:
             self._fixtures[set_up.fixture] = max(self._fixtures[set_up.fixture], set_up.seconds)
-            if set_up.payer in set_up.users and set_up.payer in self._own:
+            if set_up.payer == set_up.user and set_up.payer in self._own:
                 self._own[set_up.payer] = max(0, self._own[set_up.payer] - set_up.seconds)
-            for name in set_up.users:
-                self._needs[name].add(set_up.fixture)
+            self._needs[set_up.user].add(set_up.fixture)
 
     def of(self, tests: Iterable[str], *, beside: str = "") -> float:
         """Seconds. Each shared fixture counts once, and those of the test `beside` not at all."""
@@ -30,4 +29,4 @@ class Costs:
 
     def slow_session_fixtures(self, test: str) -> set[str]:
         lasting = (name for name in self._needs.get(test, ()) if name.startswith(" "))
-        return {name for name in lasting if self._fixtures[name] > WORTH_PRIMING_S}
+        return {name.lstrip() for name in lasting if self._fixtures[name] > WORTH_PRIMING_S}

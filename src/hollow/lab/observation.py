@@ -33,12 +33,12 @@ class Call(NamedTuple):
 
 
 class SetUp(NamedTuple):
-    """A slow fixture that outlives a test."""
+    """One use of a slow fixture that outlives a test."""
 
     fixture: str  # its name, after a space and the id of its scope, which a session lacks
     seconds: float
     payer: str | None
-    users: tuple[str, ...]
+    user: str
 
 
 class TestRun(Struct):

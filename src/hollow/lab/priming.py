@@ -20,12 +20,12 @@ class Primer:
         if not (needs := self._rig.costs.slow_session_fixtures(trial.tests[0])):
             return trial
         if worker not in self._fixtures:
-            self._fixtures[worker] = needs if self._prime(worker, trial.tests[0]) else set()
+            self._fixtures[worker] = needs if self._prime(worker, trial.tests[0], needs) else set()
         is_ready = bool(needs & self._fixtures[worker]) and worker.serves("primed")
         return replace(trial, primed=is_ready)
 
-    def _prime(self, worker: Worker, test: str) -> bool:
+    def _prime(self, worker: Worker, test: str, fixtures: set[str]) -> bool:
         """Every fork tears the fixtures down, so they must hold nothing but memory."""
         trial = replace(self._rig.narrow([], [test], "warm"), serve=True, stays_inside=True)
-        seen = self._rig.run(worker, trial)
+        seen = self._rig.run(worker, replace(trial, primes=tuple(sorted(fixtures))))
         return "spawned" not in seen.flags and not worker.has_left_files()

@@ -39,6 +39,7 @@ class Trial(Struct, frozen=True, kw_only=True):
     instrument: bool = True
     record: bool = False
     serve: bool = False
+    primes: tuple[str, ...] = ()  # the session fixtures of a primed server that it is to leave
     stays_inside: bool = False  # it ends before a test takes a port, a lock or an outside file
     fork_at_start: str | None = None  # the arguments of the process to serve cold forks from
     lift_coverage_floor: bool = False

@@ -148,6 +148,7 @@ class Worker:
             "instrument": trial.instrument,
             "record": trial.record,
             "serve": trial.serve,
+            "primes": trial.primes,
             "stays_inside": trial.stays_inside,
             "serial": trial.tests is not None or bool(focus.tests),
             "keep_going": bool(focus.tests or trial.overlay),

@@ -16,6 +16,7 @@ from . import audit, pytest_others, pytest_output, server, wire
 from .names import agree_on, portable
 from .pytest_bytecode import Bytecode
 from .pytest_filter import FileFilter
+from .pytest_fixtures import SharedFixtures, prime
 from .session import DOOM, Failure, Session, describe, in_focus
 from .state import state
 
@@ -26,7 +27,6 @@ CHECKER_PLUGINS = tuple(
     for name in "black flake8 flakes isort mypy pycodestyle pydocstyle pylint pyright ruff".split()
 )
 FAILED_CHECKS = ("Failed", "DocTestFailure", "MultipleDoctestFailures")
-SLOW_SET_UP_S = 0.03
 
 _attached = False
 
@@ -40,6 +40,7 @@ def attach(config: Any) -> None:
     if session := Session.claim(helper=is_worker):
         config.add_cleanup(session.release)
         config.pluginmanager.register(Observer(session), "hollow-observer")
+        config.pluginmanager.register(SharedFixtures(session), "hollow-fixtures")
         if hasattr(pytest, "version_tuple"):  # pytest 7 renamed the hook's argument
             config.pluginmanager.register(FileFilter(), "hollow-filter")
     config.pluginmanager.register(Bytecode(config), "hollow-bytecode")
@@ -139,8 +140,8 @@ class Observer:
         if not hasattr(session.config, "workerinput") and server.offer("warm"):
             self._session.announce()
             self._skip_rendering()
-        if state.plan.serve and state.plan.tests:
-            self._prime(session)
+        if state.plan.primes:
+            prime(self._session, *self._session.chosen(tests))
         if state.plan.tests is not None:
             session.items[:] = self._session.chosen(tests)
         if state.is_narrow_fork:
@@ -155,23 +156,6 @@ class Observer:
                 self._keep_to_quota()
                 self._started.add(nodeid)
             self._session.start(portable(nodeid))
-
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
-        if fixturedef.scope == "function":
-            yield
-            return
-        started = state.now()
-        with self._session.sharing():
-            yield
-        if state.plan.record and (seconds := state.now() - started) > SLOW_SET_UP_S:
-            name, place = fixturedef.argname, request.node
-            users = tuple(
-                test
-                for test, item in self._tests.items()
-                if name in getattr(item, "fixturenames", ()) and place in item.listchain()
-            )
-            state.emit("set-up", f"{place.nodeid} {name}", seconds, state.test, users)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
@@ -212,24 +196,6 @@ class Observer:
     def pytest_sessionfinish(self, exitstatus: int) -> None:
         """The status before any plugin's say, since one may object to a run of a few tests."""
         self._session.finish(int(exitstatus))
-
-    def _prime(self, session: Any) -> None:
-        """Returns only in the forks of a server that has the planned test's session fixtures."""
-        with suppress(BaseException):
-            [item] = self._session.chosen(self._tests)
-            definitions = item._fixtureinfo.name2fixturedefs
-            session._setupstate.setup(session)
-            for name in item.fixturenames:
-                if name in definitions and definitions[name][-1].scope == "session":
-                    item._request.getfixturevalue(name)
-            item._initrequest()
-            if server.offer("primed"):
-                self._session.announce()
-                return
-        if "primed" not in server.serving:
-            with suppress(BaseException):
-                session._setupstate.teardown_exact(None)
-        self._session.leave(0)
 
     def _keep_to_quota(self) -> None:
         """Stop where other workers took over, leaving a server that can go on from here."""

@@ -57,6 +57,7 @@ class Plan:
     instrument = False
     record = False  # note what the run depends on
     serve = False  # leave fork servers behind
+    primes: tuple[str, ...] = ()  # session fixtures, for a server that has them set up
     stays_inside = False  # end, rather than take a port, a lock or a file outside the copy
     fork_at_start: str | None = None
     serial = False  # switch off the test framework's own workers

@@ -1,0 +1,61 @@
+"""Fixtures that outlive a test: what they cost, who uses them, and a server that has them ready."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from contextlib import suppress
+from typing import Any
+
+import pytest
+
+from . import server
+from .session import Session
+from .state import state
+
+SLOW_SET_UP_S = 0.03
+
+
+class SharedFixtures:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._slow: dict[Any, tuple[str, float, str | None]] = {}  # its name, cost and payer
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
+        if fixturedef.scope == "function":
+            yield
+            return
+        started = state.now()
+        with self._session.sharing():
+            yield
+        self._slow.pop(fixturedef, None)
+        if state.plan.record and (seconds := state.now() - started) > SLOW_SET_UP_S:
+            name = f"{request.node.nodeid} {fixturedef.argname}"
+            self._slow[fixturedef] = name, seconds, state.test
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item: Any) -> None:
+        """Only now is it known which were asked for by name, as pytest-django does."""
+        if self._slow and (request := getattr(item, "_request", None)):
+            for fixturedef in self._slow.keys() & request._fixture_defs.values():
+                state.emit("set-up", *self._slow[fixturedef], state.test)
+
+
+def prime(session: Session, item: Any) -> None:
+    """Returns only in the forks of a server that has this test's session fixtures."""
+    stack = item.session._setupstate
+    with suppress(BaseException):
+        stack.setup(item.session)
+        definitions = item._fixtureinfo.name2fixturedefs
+        declared = (name for name in item.fixturenames if name in definitions)
+        lasting = [name for name in declared if definitions[name][-1].scope == "session"]
+        for name in (*lasting, *state.plan.primes):
+            item._request.getfixturevalue(name)
+        item._initrequest()
+        if server.offer("primed"):
+            session.announce()
+            return
+    if "primed" not in server.serving:
+        with suppress(BaseException):
+            stack.teardown_exact(None)
+    session.leave(0)
