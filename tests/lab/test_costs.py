@@ -14,7 +14,7 @@ from hollow.lab.process import Exit
 )
 def test_a_shared_fixture_counts_once_for_all_who_need_it(tests, beside, seconds):
     runs = {n: observation.TestRun(0, "passed", s) for n, s in {"a": 11, "b": 2, "c": 4}.items()}
-    set_ups = {observation.SetUp("database", 10, "a", user) for user in "ab"}
+    set_ups = {observation.SetUp("database", "", 10, "a", user) for user in "ab"}
     seen = observation.Observation(Exit("exited", 0, 17, 0), tests=runs, set_ups=set_ups)
     assert Costs(seen).of(tests, beside=beside) == seconds
 

@@ -100,7 +100,7 @@ class Confirmation:
             self._ruling.noticed.append((mutant, found))
             unexplained -= set(tests) if found else set()
         ran_all = seen.tests.keys() >= rig.seen.tests.keys() and not seen.interrupted_test
-        only_tests_fail = rig.is_one_process and "may-object" not in rig.seen.flags
+        only_tests_fail = rig.runs_only_tests and "may-object" not in rig.seen.flags
         explained = bool(failed) and not unexplained and ran_all and only_tests_fail
         return rest, explained and judge.exits.find_out(self._worker)
 

@@ -22,7 +22,7 @@ def inputs_of(judge: Judge, snapshot: Snapshot) -> Inputs | None:
         return None  # Node and its native helpers read files that no probe sees
     inside = f"{copies[0].root}/"
     named = [*seen.read, *seen.listed, *inputs.programs_in(project.setting.command)]
-    blind = "spawned" in seen.flags or not rig.is_one_process
+    blind = "spawned" in seen.flags or not rig.runs_only_tests
     if blind:  # a program that we cannot watch may read the file that a variable names
         named += [
             value for value in os.environ.values() if value[:1] == "/" and os.path.isfile(value)

@@ -206,7 +206,7 @@ class Docket:
                     self._run_alone(mutant)
 
     def _confirm(self, group: list[Suspect], kills: list[KilledApart], worker: Worker) -> None:
-        if len(group) == 1 and not (kills or self._rig.is_one_process):
+        if len(group) == 1 and not (kills or self._rig.runs_only_tests):
             self._by_command(group[0].mutant, worker)
             return
         confirmation = Confirmation(self._judge, worker, group)

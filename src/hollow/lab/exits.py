@@ -38,14 +38,14 @@ class Exits:
         if rig.can_narrow and passed[0] in rig.seen.test_files and not by_share:
             if not self._fails(worker, trial := self._only(worker, passed[0]), passed[0]):
                 return False
-            if rig.twin(worker, replace(trial, doomed="")):
+            if rig.twin(worker, trial):
                 return True
         return self._fails(worker, rig.whole([]), passed[-1])
 
     def _only(self, worker: Worker, test: str) -> Trial:
         rig = self._rig
         can_fork = rig.is_plain_pytest and rig.way(worker, "cold")
-        return rig.narrow([], [test], "cold" if can_fork else "command")
+        return replace(rig.narrow([], [test], "cold" if can_fork else "command"), true_exit=True)
 
     def _fails(self, worker: Worker, trial: Trial, doomed: str) -> bool:
         rig = self._rig

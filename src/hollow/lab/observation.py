@@ -35,7 +35,8 @@ class Call(NamedTuple):
 class SetUp(NamedTuple):
     """One use of a slow fixture that outlives a test."""
 
-    fixture: str  # its name, after a space and the id of its scope, which a session lacks
+    name: str
+    place: str  # the id of what shares it; empty for the session
     seconds: float
     payer: str | None
     user: str

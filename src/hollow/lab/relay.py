@@ -20,6 +20,7 @@ from hollow.languages.marks import neutral_edit
 LEAST_WORK_S = 0.06  # that the baseline has left; less is not worth a fork
 MANY_TESTS = 60
 LONG_SUITE_S = 0.25
+NEEDS_ITS_END = {"own-loop", "own-closing-hook", "may-forgive"}
 
 
 class Relay:
@@ -71,7 +72,7 @@ class Relay:
 
     def _can_be_cut_short(self) -> bool:
         seen = self.follower.opening()
-        if not seen or seen.parallel or seen.flags & {"own-loop", "may-forgive"}:
+        if not seen or seen.parallel or seen.flags & NEEDS_ITS_END:
             return False
         with self._lock:
             if not self._tests:

@@ -52,11 +52,11 @@ class Rig:
         self.seen = seen = baseline.seen
         command = crew.project.setting.command
         self.is_plain_pytest = plain = is_plain_pytest(command)
-        self.is_one_process = self._is_only_its_tests()  # nothing else decides how it ends
+        self.runs_only_tests = self._runs_only_tests()  # nothing else decides how it ends
         # Or at least the command has no step but the one that runs the tests.
         arguments = " ".join(simple_words(command)[1:])
         is_its_process = "" != arguments == seen.session_command
-        self.is_lone_runner = plain or self.is_one_process or is_its_process
+        self.is_lone_runner = plain or self.runs_only_tests or is_its_process
         self.costs = Costs(seen)
         self.test_seconds = self.costs.of(seen.tests)
         self.can_narrow = baseline.instrumented and seen.sessions == 1 and bool(seen.test_files)
@@ -83,7 +83,7 @@ class Rig:
     @property
     def failure_counts(self) -> bool | None:
         """Whether a failed test fails the command. None where it takes a run to tell."""
-        return (self.is_one_process and "may-have-last-word" not in self.seen.flags) or None
+        return (self.runs_only_tests and "may-have-last-word" not in self.seen.flags) or None
 
     @property
     def whole_run_s(self) -> float:
@@ -98,7 +98,7 @@ class Rig:
     def sees_every_use(self) -> bool:
         """Whether the changed files matter only where our counters run."""
         unwatched = self.seen.flags & {"spawned", "source-read", "source-read-by-test"}
-        return self.is_one_process and self.seen.framework == "pytest" and not unwatched
+        return self.runs_only_tests and self.seen.framework == "pytest" and not unwatched
 
     @property
     def can_take_detours(self) -> bool:
@@ -196,7 +196,7 @@ class Rig:
     def _is_trusted(self, way: Way) -> bool:
         return self.short_cuts and self._twins[way, False] < STRIKES + self._twins[way, True]
 
-    def _is_only_its_tests(self) -> bool:
+    def _runs_only_tests(self) -> bool:
         seen = self.seen
         return (
             self.is_plain_pytest and seen.framework == "pytest" and "may-forgive" not in seen.flags

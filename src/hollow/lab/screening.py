@@ -182,7 +182,7 @@ class Screen:
         untried = {name for name in reach.tests if name not in seen.tests}
         if not untried <= baseline.test_files.keys():
             return None
-        in_full = self._tiny and self._rig.is_one_process
+        in_full = self._tiny and self._rig.runs_only_tests
         complete = in_full or (reach.kind == "tests" and not untried)
         by_its_workers = baseline.parallel and self._rig.is_plain_pytest
         loaded_again = baseline.loads > len(baseline.sites) and not by_its_workers

@@ -159,6 +159,7 @@ class Worker:
             "patience": trial.patience,
             "reruns": trial.reruns,
             "doomed": trial.doomed,
+            "true_exit": trial.true_exit,
             "witness": trial.witness,
             "terse": trial.terse,
             "runaway_hits": trial.runaway_hits,

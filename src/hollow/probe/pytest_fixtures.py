@@ -18,7 +18,7 @@ SLOW_SET_UP_S = 0.03
 class SharedFixtures:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._slow: dict[Any, tuple[str, float, str | None]] = {}  # its name, cost and payer
+        self._slow: dict[Any, tuple[str, str, float, str | None]] = {}  # see the lab's SetUp
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
@@ -30,8 +30,7 @@ class SharedFixtures:
             yield
         self._slow.pop(fixturedef, None)
         if state.plan.record and (seconds := state.now() - started) > SLOW_SET_UP_S:
-            name = f"{request.node.nodeid} {fixturedef.argname}"
-            self._slow[fixturedef] = name, seconds, state.test
+            self._slow[fixturedef] = fixturedef.argname, request.node.nodeid, seconds, state.test
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: Any) -> None:

@@ -20,11 +20,18 @@ ONLY_STRICTER = ("pytest_rerunfailures",)  # it sets the exit status, but never 
 def report(hooks: Any, exit_handlers: int) -> None:
     """`exit_handlers` is how many there were before the project was imported."""
     closing = _implementing(hooks, *CLOSING_HOOKS)
+    lenient = (hook for hook in closing if hook.__module__ not in ONLY_STRICTER)
+    files = {hook.__code__.co_filename for hook in lenient if hasattr(hook, "__code__")}
+    is_projects_own = any(map(state.in_copy, files))
+    if is_projects_own:  # it may leave the work to another of the project's modules
+        modules = (module for module in list(sys.modules.values()) if type(module) is ModuleType)
+        files.update(filter(state.in_copy, (str(vars(each).get("__file__")) for each in modules)))
     facts = {
         "own-loop": _implementing(hooks, "runtestloop"),
         "may-have-last-word": closing or atexit._ncallbacks() > exit_handlers,
         "may-object": may_object(hooks),
-        "may-forgive": _sets_exit_status(closing),
+        "own-closing-hook": is_projects_own,
+        "may-forgive": any(map(_sets_exit_status, files)),
     }
     for flag in filter(facts.get, facts):
         state.emit(flag)
@@ -40,14 +47,9 @@ def _implementing(hooks: Any, *names: str) -> list[Any]:
     return [impl.function for impl in impls if not impl.function.__module__.startswith(OWN)]
 
 
-def _sets_exit_status(closing: list[Any]) -> bool:
+def _sets_exit_status(file: str) -> bool:
     """It may do so for some failed tests only, as in a quarantine."""
-    lenient = (hook for hook in closing if hook.__module__ not in ONLY_STRICTER)
-    files = {hook.__code__.co_filename for hook in lenient if hasattr(hook, "__code__")}
-    if any(map(state.in_copy, files)):  # it may leave that to another of the project's modules
-        modules = (module for module in list(sys.modules.values()) if type(module) is ModuleType)
-        files.update(filter(state.in_copy, (str(vars(each).get("__file__")) for each in modules)))
-    return any(SETS_EXIT.search(state.read(file)) for file in files if os.path.isfile(file))
+    return os.path.isfile(file) and bool(SETS_EXIT.search(state.read(file)))
 
 
 def spare_idle_server(config: Any) -> None:

@@ -81,7 +81,7 @@ class Observer:
         if "PYTEST_XDIST_WORKER" not in os.environ and server.offer("cold"):
             self._session.announce()
         self._exit_handlers = atexit._ncallbacks()
-        if state.plan.unheard and state.plan.tests and state.plan.doomed is None:
+        if state.plan.unheard and state.plan.tests and not state.plan.true_exit:
             pytest_others.skip_coverage(early_config)
         yield
 

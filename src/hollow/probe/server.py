@@ -45,7 +45,7 @@ def offer(name: str) -> bool:
         state.load_plan()
         open_files.restore()
         _apply_edits()
-        if name == "cold" and state.plan.tests and state.plan.doomed is None:
+        if name == "cold" and state.plan.tests and not state.plan.true_exit:
             atexit.register(_skip_teardown)  # it runs after those that the project adds
     except BaseException:
         os._exit(1)

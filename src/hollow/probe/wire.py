@@ -71,7 +71,8 @@ class Plan:
     reruns: tuple[str, ...] = ()  # the tests that may be run again without the edits, if they fail
     edited: tuple[tuple[str, int], ...] = ()  # the file and line of each edit
     originals: dict[str, bytes] = {}  # noqa: RUF012 - run this source, whatever is on disk
-    doomed: str | None = None  # make this test fail once it has run; even "" keeps the true exit
+    doomed: str | None = None  # make this test fail, once it has done its work
+    true_exit = False  # though it runs only a few tests, it ends as the command would
     lift_coverage_floor = False
     runaway_hits = 0
     breaks_loops = False  # give up at the first sign of an endless loop

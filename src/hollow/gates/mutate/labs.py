@@ -72,6 +72,6 @@ def _in_foreign_language(judge: Judge, sources: list[SourceFile]) -> Iterator[st
     for language in {language_of(source.path) for source in sources} - tested if tested else ():
         own = [source for source in sources if language_of(source.path) == language]
         # A test may yet reach them where no probe is, as in a browser.
-        is_closed = rig.is_one_process and tested == {"python"} and "spawned" not in seen.flags
+        is_closed = rig.runs_only_tests and tested == {"python"} and "spawned" not in seen.flags
         if is_closed or rig.run(rig.crew.worker(0), rig.whole(map(tripwire_edit, own))).passed:
             yield from (source.path for source in own)

@@ -140,7 +140,7 @@ class Bench:
     def _twin_passes(self, worker: Worker, clean: Trial, tests: Sequence[str]) -> bool:
         key = clean.way, clean.tests
         is_baseline = clean.tests in (None, tuple(self.seen.tests)) and clean.way != "warm"
-        if is_baseline and self._rig.is_one_process and not _reached_outward(self.seen):
+        if is_baseline and self._rig.runs_only_tests and not _reached_outward(self.seen):
             return True
         if key not in self._twins:
             seen = self._rig.run(worker, clean)

@@ -228,7 +228,7 @@ class NodeRig(Rig):
         """What forgives a failure may lie in a test file that a short cut leaves out."""
         return FORGIVING not in self.seen.flags and super()._is_trusted(way)
 
-    def _is_only_its_tests(self) -> bool:
+    def _runs_only_tests(self) -> bool:
         setting = self.crew.project.setting
         return self.seen.sessions == 1 and is_plain_runner(setting.command, setting.cwd)
 
@@ -236,7 +236,7 @@ class NodeRig(Rig):
         """node:test has a process for each file, and the others one for all."""
         launches = self.seen.launches
         wanted = files if launches.keys() >= set(files) else [""]
-        if not (self.is_one_process and launches.keys() >= set(wanted)):
+        if not (self.runs_only_tests and launches.keys() >= set(wanted)):
             return None
         return " && ".join(launches[name] for name in wanted)
 
