@@ -14,7 +14,6 @@ from hollow.lab.relay import Relay
 from hollow.lab.trial import Trial
 from hollow.languages.marks import NEUTRAL_TEXT, neutral_edit
 from hollow.model import SourceFile
-from hollow.probe.wire import is_a_tools_own
 
 COMMAND_NOT_FOUND = (126, 127)
 OUTPUT_LINES = 20
@@ -87,7 +86,7 @@ def _checked(baseline: Baseline, crew: Crew) -> Baseline:
                 "Install the project as editable (`pip install -e .`), or put its source folder "
                 "on PYTHONPATH in the test command.",
             )
-    if not all(map(is_a_tools_own, crew.worker(0).copy.undo_run())):
+    if crew.worker(0).has_changed_copy():
         seen.flags.add("wrote")
     return baseline
 

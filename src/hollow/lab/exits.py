@@ -24,7 +24,8 @@ class Exits:
         if self.failure_counts is None:
             self.failure_counts = self._fails_with_a_test(worker)
         if test and self.counts(test) is None:
-            self.failure_counts &= self._fails(worker, self._only(worker, test), test)
+            if not self._fails(worker, self._only(worker, test), test):
+                self.failure_counts = False
             self._unasked.discard(test)
         return self.failure_counts
 

@@ -76,7 +76,7 @@ class Judge:
     ) -> Answer:
         rig, voucher, killer = self.rig, self.voucher, kill.killed_by
         stranger = reach.is_stranger(killer)
-        if killer and self.exits.failure_counts is False:  # so something else failed the command
+        if killer and not self.exits.find_out(worker):  # so something else failed the command
             return voucher.alone(worker, trial, seen)
         if voucher.is_self_contained(kill, seen) and not stranger:
             return "stands"  # the baseline is its twin

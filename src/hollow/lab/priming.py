@@ -28,4 +28,4 @@ class Primer:
         """Every fork tears the fixtures down, so they must hold nothing but memory."""
         trial = replace(self._rig.narrow([], [test], "warm"), serve=True, stays_inside=True)
         seen = self._rig.run(worker, replace(trial, primes=tuple(sorted(fixtures))))
-        return "spawned" not in seen.flags and not worker.has_left_files()
+        return not ("spawned" in seen.flags or worker.has_changed_copy() or worker.has_temp_files())

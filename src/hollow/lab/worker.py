@@ -100,10 +100,12 @@ class Worker:
         """Where the probe writes during the latest run."""
         return self._desk / f"events{self._runs}"
 
-    def has_left_files(self) -> bool:
-        """Whether the last run changed its copy or its temp folder."""
-        in_copy = not all(map(wire.is_a_tools_own, self.copy.undo_run()))
-        return in_copy or any((self._desk / "tmp").iterdir())
+    def has_changed_copy(self) -> bool:
+        """In the last run, in a way that a test might miss."""
+        return not all(map(wire.is_a_tools_own, self.copy.undo_run()))
+
+    def has_temp_files(self) -> bool:
+        return any((self._desk / "tmp").iterdir())
 
     def stop_after(self, tests: int) -> None:
         """Tell the baseline under way that it need run only so many tests."""
