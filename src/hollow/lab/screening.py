@@ -88,7 +88,7 @@ class Screen:
         if self._tiny:
             tests = [name for name in seen.test_files if name in seen.tests]
         else:
-            tests = self._affordable(self._coverage.likely_killers(mutant, reach))
+            tests = self._affordable(self._coverage.likely_killers(mutant, reach), reach)
         found = self.against(worker, mutant, reach, tests, manner)
         unfinished = isinstance(found, Unnoticed) and not found.complete and reach.kind == "tests"
         if unfinished and self._rig.can_afford(reach.tests):
@@ -199,14 +199,19 @@ class Screen:
         reached = reached_by(mutant, baseline) - gone
         return Unnoticed(reached, complete, frozenset(diverts), frozenset(unsure))
 
-    def _affordable(self, tests: list[str]) -> list[str]:
+    def _affordable(self, tests: list[str], reach: Reach) -> list[str]:
         budget_s, costs = self._budget_s, self._rig.costs
-        if not tests or costs.of(tests, beside=tests[0]) < 2 * budget_s:
+
+        def are_cheap(some: list[str]) -> bool:
+            return costs.of(some, beside=tests[0]) < 2 * self._budget_s
+
+        if not tests or are_cheap(tests):
             return tests
-        chosen = tests[:1]
+        # Mere guesses must not crowd out the few that are known to reach it.
+        chosen, known = tests[:1], set(reach.tests if are_cheap(reach.tests) else ())
         for name in tests[1:]:
             seconds = costs.of([name], beside=tests[0])
-            if seconds < budget_s / 8:  # many quick tests find more than a few slow ones
+            if name in known or seconds < budget_s / 8:  # many quick ones find more than a few slow
                 budget_s -= seconds
                 chosen.append(name)
         return chosen
