@@ -62,3 +62,43 @@ def test_a_hook_that_leaves_before_mocha_has_counted_kills_nothing(repo, hook, f
     project(repo, "mocha", ADD, {"a": CHECKS, "b": f"{slow} after(() => {hook});"})
 
     assert verdicts(mutate(repo)) == {(2, fate)}
+
+
+@pytest.mark.parametrize("runner", ["jest", "mocha", "node:test"])
+@pytest.mark.parametrize(("then", "fate"), [(";", "survived"), ("&&", "killed assertion")])
+def test_a_later_step_gets_the_work_of_a_test_that_is_made_to_fail(repo, runner, then, fate):
+    project(repo, runner, ADD, REPORTS + CHECKS, script=f"RUN {then} test -f report.txt")
+
+    assert verdicts(mutate(repo)) == {(2, fate)}
+
+
+LAST_WORDS = {
+    "listener": ("mocha", "--require ./end.cjs", 'process.on("exit", () => { ACT });'),
+    "reporter": (
+        "mocha",
+        "--reporter ./end.cjs",
+        'module.exports = function (run) { run.on("end", () => { if (run.failures) ACT }); };',
+    ),
+    "processor": (
+        "jest",
+        "--testResultsProcessor ./end.cjs",
+        "module.exports = (results) => { if (!results.success) ACT; return results; };",
+    ),
+    "teardown": ("jest", "--globalTeardown ./end.cjs", "module.exports = () => { ACT };"),
+    "set-up": ("vitest", "--config end.config.mjs", "module.exports = () => () => { ACT };"),
+}
+
+
+@pytest.mark.parametrize("case", LAST_WORDS)
+@pytest.mark.parametrize(
+    ("act", "fate"), [("process.exit(0)", "survived"), ("0", "killed assertion")]
+)
+def test_code_that_ends_a_failed_run_with_0_kills_nothing(repo, case, act, fate):
+    runner, options, code = LAST_WORDS[case]
+    base = {
+        "end.cjs": code.replace("ACT", act),
+        "end.config.mjs": 'export default { test: { globalSetup: "./end.cjs" } };',
+    }
+    project(repo, runner, ADD, CHECKS, script=f"RUN {options}", base=base)
+
+    assert verdicts(mutate(repo)) == {(2, fate)}

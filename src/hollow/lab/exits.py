@@ -11,10 +11,13 @@ from hollow.lab.worker import Worker
 
 class Exits:
     def __init__(self, rig: Rig) -> None:
-        self.failure_counts = rig.failure_counts  # None until it is known
         self._rig = rig
-        # A plugin that sets the exit status may forgive some tests only, as in a quarantine.
-        self._unasked = set(rig.seen.test_files if "may-forgive" in rig.seen.flags else ())
+        self._has_last_word = "may-have-last-word" in rig.seen.flags  # a plugin or an exit handler
+        # One that sets the exit status may forgive some tests only, as in a quarantine.
+        self.may_forgive_some = "may-forgive" in rig.seen.flags
+        self._unasked = set(rig.seen.test_files if self.may_forgive_some else ())
+        is_sure = rig.ends_as_its_runner and not self._has_last_word
+        self.failure_counts: bool | None = is_sure or None  # None until it is known
 
     def counts(self, test: str | None) -> bool | None:
         """Whether this test's failure does. None until `find_out` has been asked."""
@@ -35,8 +38,9 @@ class Exits:
         passed = [name for name, run in rig.seen.tests.items() if run.outcome == "passed"]
         if not passed:
             return False
-        by_share = "may-forgive" in rig.seen.flags  # as with a least rate of passes
-        if rig.can_narrow and passed[0] in rig.seen.test_files and not by_share:
+        # A least rate of passes needs all the tests, and a Node listener may be in any file.
+        needs_all = self.may_forgive_some or (self._has_last_word and rig.keeps_order)
+        if rig.can_narrow and passed[0] in rig.seen.test_files and not needs_all:
             if not self._fails(worker, trial := self._only(worker, passed[0]), passed[0]):
                 return False
             if rig.twin(worker, trial):

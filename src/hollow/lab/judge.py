@@ -63,7 +63,7 @@ class Judge:
     def _run_whole(self, worker: Worker, mutant: Mutant) -> tuple[Trial, Observation]:
         """It stops at a failed test only where that is sure to fail the command."""
         rig, trial = self.rig, self.rig.whole([mutant.edit])
-        if self.exits.failure_counts is not False and "may-forgive" not in rig.seen.flags:
+        if self.exits.failure_counts is not False and not self.exits.may_forgive_some:
             seen = rig.run(worker, trial)
             may_have_stopped = seen.failures and trial.patience
             if not may_have_stopped or (not seen.passed and self.exits.find_out(worker)):

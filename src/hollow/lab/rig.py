@@ -81,9 +81,9 @@ class Rig:
         return "fast" if self.forks else "command"
 
     @property
-    def failure_counts(self) -> bool | None:
-        """Whether a failed test fails the command. None where it takes a run to tell."""
-        return (self.runs_only_tests and "may-have-last-word" not in self.seen.flags) or None
+    def ends_as_its_runner(self) -> bool:
+        """Whether the command surely fails when its test runner does."""
+        return self.runs_only_tests
 
     @property
     def whole_run_s(self) -> float:

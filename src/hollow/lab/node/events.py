@@ -28,7 +28,6 @@ RELOADABLE = "reloadable"  # Mocha could load all that it ran anew
 SPOILABLE = "spoilable"  # a resident ran code that can leave state behind unseen
 LOOPED = "looped"  # the probe broke off a test, which so has no outcome
 SETS_SCENE = "sets-scene:"  # and a Mocha file with root hooks, or that sets variables or globals
-FORGIVING = "forgiving"  # the runner may exit 0 though a test fails
 NODE_RAN = "node"
 REJECTED = "rejected"  # a compiler or a linter refused the code
 FAILED_APART = "failed-apart"  # code that may be the project's ran or failed outside any test

@@ -5,15 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from hollow.lab.node.events import (
-    FORGIVING,
-    LOOPED,
-    REFUSED,
-    RELOADABLE,
-    SETS_SCENE,
-    SPOILABLE,
-    STALE,
-)
+from hollow.lab.node.events import LOOPED, REFUSED, RELOADABLE, SETS_SCENE, SPOILABLE, STALE
 from hollow.lab.node.launch import SLOW_STARTERS, fails_with_its_runner, is_plain_runner
 from hollow.lab.observation import Observation
 from hollow.lab.reach import STATEMENTS, sites_at
@@ -45,11 +37,9 @@ class NodeRig(Rig):
         return max(Rig.seconds_a_file, start_up_s / len(self._tests_by_file) if is_dear else 0)
 
     @property
-    def failure_counts(self) -> bool | None:
-        if FORGIVING in self.seen.flags:
-            return False
+    def ends_as_its_runner(self) -> bool:
         setting = self.crew.project.setting
-        return fails_with_its_runner(setting.command, setting.cwd) or None
+        return fails_with_its_runner(setting.command, setting.cwd)
 
     @property
     def whole_run_s(self) -> float:
@@ -223,10 +213,6 @@ class NodeRig(Rig):
         files |= {file for file in self._tests_by_file if SETS_SCENE + file in self.seen.flags}
         beside = {name for name, file in self.seen.test_files.items() if file in files}
         return (*(self._tests_by_file.keys() - files), *beside.difference(tests))
-
-    def _is_trusted(self, way: Way) -> bool:
-        """What forgives a failure may lie in a test file that a short cut leaves out."""
-        return FORGIVING not in self.seen.flags and super()._is_trusted(way)
 
     def _runs_only_tests(self) -> bool:
         setting = self.crew.project.setting

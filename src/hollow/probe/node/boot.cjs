@@ -37,6 +37,7 @@ function start(desk) {
 function watchProcess(script) {
   const isTopLevel = !isInSession();
   emit("process", script, isTopLevel);
+  if (state.plan.record) require("./last_word.cjs").install();
   process.on("uncaughtExceptionMonitor", (error) => {
     const { describe, isCompilerError } = require("./failures.cjs");
     if (isCompilerError(error)) emit("rejected");

@@ -5,8 +5,9 @@ const { offerTo } = require("./counters.cjs");
 const { around, afterLoading } = require("./hooks.cjs");
 const compiling = require("./jest_compiling.cjs");
 const resident = require("./jest_resident.cjs");
+const lastWord = require("./last_word.cjs");
 const session = require("./session.cjs");
-const { state, emit, inCopy } = require("./state.cjs");
+const { state, inCopy } = require("./state.cjs");
 
 const RETRIES = Symbol.for("RETRY_TIMES");
 
@@ -15,7 +16,7 @@ function install() {
     const { SearchSource } = module.exports;
     around(SearchSource.prototype, "getTestPaths", async (proceed, given, search) => {
       if (!session.begin("jest")) return proceed(...given);
-      if (Number(given[0].testFailureExitCode) === 0) emit("forgiving");
+      noteLastWord(given[0]);
       const found = await proceed(...given);
       const focused = found.tests.filter(({ path }) => session.isInFocus(path));
       resident.consider(focused, given[0], search._context?.config);
@@ -32,6 +33,11 @@ function install() {
     if (typeof module.exports === "function") around(module, "exports", runFile);
     else around(module.exports, "default", runFile);
   });
+}
+
+function noteLastWord({ testFailureExitCode, testResultsProcessor, globalTeardown, reporters }) {
+  if (Number(testFailureExitCode) === 0) lastWord.report();
+  lastWord.noteModules([testResultsProcessor, globalTeardown, ...(reporters ?? []).flat()]);
 }
 
 async function runFile(proceed, given) {
@@ -78,7 +84,8 @@ function observer(file, sandbox) {
       passedOver.add(Object.assign(test, { mode: "skip" }));
     } else if (name === "test_start") {
       session.start(file, id);
-      if (session.isDoomed(id)) Object.assign(test, { fn: session.doom, failing: false });
+    } else if (name === "test_fn_success" && session.isDoomed(id)) {
+      test.errors.push(session.doomsError());
     } else if ((name === "test_skip" || name === "test_todo") && !passedOver.has(test)) {
       session.end(id, "skipped");
     } else if (name === "test_done") {

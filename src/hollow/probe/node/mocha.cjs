@@ -3,8 +3,11 @@
 
 const { resolve } = require("path");
 const { around, before, afterLoading } = require("./hooks.cjs");
+const lastWord = require("./last_word.cjs");
 const session = require("./session.cjs");
 const { state, emit, inCopy } = require("./state.cjs");
+
+const PATH = /^[./]|\.[cm]?[jt]s$/;
 
 function install() {
   require("./mocha_resident.cjs").install();
@@ -26,9 +29,11 @@ function install() {
     });
     before(Mocha.prototype, "run", narrow);
     let busy = false; // a test may run a Mocha of its own
-    before(Mocha.prototype, "passOnFailingTestSuite", () => !busy && isOurs() && emit("forgiving"));
+    const mayForgive = () => !busy && isOurs() && lastWord.report();
+    before(Mocha.prototype, "passOnFailingTestSuite", mayForgive);
+    before(Mocha.prototype, "reporter", ([name]) => PATH.test(name) && mayForgive());
     // A hook that calls `process.exit()` leaves before Mocha has set its exit code.
-    if (state.plan.record) process.on("exit", () => busy && emit("forgiving"));
+    if (state.plan.record) process.on("exit", () => busy && lastWord.report());
     before(Mocha.Runner.prototype, "run", (_, runner) => {
       if (busy || !isOurs()) return;
       busy = true;
@@ -49,11 +54,13 @@ function watchLoading(root) {
 
 const fileOf = (item) => item.file ?? (item.parent ? fileOf(item.parent) : "");
 
+const failAfterwards = (run, [done]) => run((error) => done(error ?? session.doomsError()));
+
 function observe(runner) {
   const idOf = session.namer();
   const nameOf = (test) => idOf(test, fileOf(test), test.titlePath());
   // Named before any is dropped. A retry is a clone, which keeps the name of its first try.
-  runner.suite.eachTest((test) => session.isDoomed(nameOf(test)) && (test.fn = session.doom));
+  runner.suite.eachTest(nameOf);
   const firstTry = (test) => test.retriedTest?.() ?? test;
   const prune = (suite) => {
     suite.tests = suite.tests.filter((test) => session.isWanted(fileOf(test), nameOf(test)));
@@ -67,7 +74,10 @@ function observe(runner) {
   };
   const start = (test) => session.start(fileOf(test), (current = nameOf(firstTry(test))));
   runner.on("suite", (suite) => session.enter(fileOf(suite)));
-  runner.on("test", start);
+  runner.on("test", (test) => {
+    start(test);
+    if (session.isDoomed(current)) around(test, "run", failAfterwards);
+  });
   runner.on("pass", () => end("passed"));
   runner.on("pending", (test) => {
     if (!current) start(test);

@@ -112,10 +112,10 @@ function observe(prototype, script) {
     running.set(test, unwanted);
     if (unwanted) Object.assign(test, { fn() {}, skipped: true, expectedAssertions: null });
     else session.start(fileOf(test), nameOf(test));
-    if (session.isDoomed(nameOf(test))) test.fn = session.doom;
   });
   before(prototype, "postRun", (_, test) => {
     if (!test.parent || test.hookType || running.get(test)) return;
+    if (isTest(test) && session.isDoomed(nameOf(test))) test.fail(session.doomsError());
     const { error } = test;
     const isOwn = error && !["subtestsFailed", "cancelledByParent"].includes(error.failureType);
     const excused = test.isTodo || test.skipped;

@@ -100,15 +100,11 @@ function hasSeenEnough() {
 
 const isLeftOut = (name) => state.leftOut.has(inCopy(name));
 
+/** Such a test does its work first, since a later step of the command may need that. */
 const isDoomed = (test) => test === state.plan.doomed;
 const doomsError = () => new Error("hollow is finding out whether a failed test fails the command");
 
-/** Stands in for the body of the test that the plan dooms. */
-function doom() {
-  throw doomsError();
-}
-
-/** For a doomed test whose body is out of reach. The runner would set the same exit code. */
+/** For a doomed test whose result is out of reach. The runner would set the same exit code. */
 function doomAfterwards(test) {
   fail(test, doomsError());
   process.exitCode = 1;
@@ -147,7 +143,7 @@ module.exports = {
   hasSeenEnough,
   hasFailed,
   isDoomed,
-  doom,
+  doomsError,
   doomAfterwards,
   isLeftOut,
   isInFocus,

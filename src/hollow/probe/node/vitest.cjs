@@ -4,6 +4,7 @@
 const { isMainThread } = require("worker_threads");
 const { hasRunHere } = require("./counters.cjs");
 const { around } = require("./hooks.cjs");
+const lastWord = require("./last_word.cjs");
 const resident = require("./resident.cjs");
 const session = require("./session.cjs");
 const { state, now, inCopy } = require("./state.cjs");
@@ -86,6 +87,8 @@ class Reporter {
     }
     Object.assign(process.env, TMPDIR && { TMPDIR });
     narrowToFocus(vitest);
+    const setUps = [vitest, ...vitest.projects].flatMap((one) => one.config.globalSetup ?? []);
+    lastWord.noteModules([...setUps, ...vitest.config.reporters.flat()]);
     const { shard } = vitest.config;
     around(vitest, "runFiles", (proceed, [specs, ...rest]) => {
       const focused = specs.filter((spec) => session.isInFocus(pathOf(spec)));
@@ -95,8 +98,7 @@ class Reporter {
         return proceed(chosen(), ...rest);
       };
       // A global set-up must be torn down after each trial.
-      const hasSetUp = [vitest, ...vitest.projects].some((one) => one.config.globalSetup?.length);
-      const canStay = !hasSetUp && !resident.isStartUnrepeatable() && vitest.invalidateFile;
+      const canStay = !setUps.length && !resident.isStartUnrepeatable() && vitest.invalidateFile;
       if (state.plan.stays && canStay) return this.#serve(run);
       return state.plan.warmsUp ? process.exit(0) : run();
     });
