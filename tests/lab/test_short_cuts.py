@@ -250,3 +250,19 @@ def test_a_projects_own_import_hook_still_sees_the_source(repo):
             assert not hasattr(fees, "HOOKED") or fees.fee(7, 3) == 21
         """
     assert mutate(project(repo, {"tests/test_fees.py": hook}))["verdict"] == "pass"
+
+
+def test_survivors_that_fail_only_together_are_parted_at_once(repo, tmp_path):
+    unused = "".join(f"def unused_{n}(a):\n    return a + {n + 2}\n" for n in range(6))
+    source = f"A = 6 * 2\nB = 6 * 3\n{unused}"
+    tests = "from bank.fees import A, B\ndef test_either(): assert A == 12 or B == 18"
+    counter = f"""
+        import os
+        def test_counts(request):
+            if len(request.session.items) > 70: os.system("echo >> {tmp_path}/runs")
+        """
+    project(repo, with_tests(tests, **{"bank/fees.py": source, "tests/test_a.py": counter}))
+    report = mutate(repo, "--operators", "arithmetic-swap", "-j1")
+
+    assert [mutant["status"] for mutant in report["mutants"]] == ["survived"] * 8
+    assert (tmp_path / "runs").read_text().count("\n") == 4  # the baseline, all, and two halves

@@ -74,7 +74,8 @@ class Confirmation:
             ruling.again = [rest] if rest else []
         elif not explained:
             self._judge.proof.demand(self._worker)
-            self._try_again(self._without_unseen(rest) if len(rest) == len(group) else rest)
+            rest = self._without_unseen(rest) if len(rest) == len(group) else rest
+            self._try_again(_parted(rest, _failed(seen)))
         elif any(suspect.reach.kind == "nothing" for suspect in disturbed):
             # A mutant that was reached against expectation may have hidden any other.
             self._try_again(disturbed)
@@ -87,7 +88,7 @@ class Confirmation:
         """Try each member alone on the tests that failed. Returns the members that pass them, and
         whether the killed ones account for all that went wrong."""
         rig, judge = self._rig, self._judge
-        failed = {failure.test for failure in seen.failures} | {seen.interrupted_test} - {None}
+        failed = _failed(seen)
         unexplained, rest = set(failed), []
         tasks = [partial(self._try_alone, suspect, failed) for suspect in self._group]
         for suspect, tests, found in rig.crew.share(self._worker, tasks):
@@ -108,8 +109,7 @@ class Confirmation:
         self, suspect: Suspect, failed: set[str | None], worker: Worker
     ) -> tuple[Suspect, list[str], Found]:
         mutant, reach, judge = suspect.mutant, suspect.reach, self._judge
-        at_risk = failed if reach.kind in ("early", "shared") else failed & set(reach.tests)
-        tests = judge.coverage.ranked(mutant, filter(None, at_risk))
+        tests = judge.coverage.ranked(mutant, filter(None, _at_risk(suspect, failed)))
         if not tests or suspect.screened.complete:
             return suspect, tests, suspect.screened
         manner = Manner(trim=False, defer=False)
@@ -128,3 +128,20 @@ class Confirmation:
                 self._ruling.again.append(part)
             else:
                 self._ruling.alone += part
+
+
+def _failed(seen: Observation) -> set[str | None]:
+    return {failure.test for failure in seen.failures} | {seen.interrupted_test} - {None}
+
+
+def _at_risk(suspect: Suspect, failed: set[str | None]) -> set[str | None]:
+    reach = suspect.reach
+    return failed if reach.kind in ("early", "shared") else failed & set(reach.tests)
+
+
+def _parted(suspects: list[Suspect], failed: set[str | None]) -> list[Suspect]:
+    """Tests that pass with each alone fail with some together, so put those in different halves."""
+    blamed = [suspect for suspect in suspects if _at_risk(suspect, failed)]
+    others = [suspect for suspect in suspects if suspect not in blamed]
+    half = (len(blamed) + 1) // 2
+    return [*blamed[:half], *others, *blamed[half:]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import audit, imports, loading, wire
+from . import audit, imports, loading, scripts, wire
 from .state import state
 
 TYPE_CHECKING = False
@@ -24,6 +24,7 @@ def start(desk: str) -> None:
         imports.install(
             {
                 "_pytest.config": _observe_pytest,
+                "runpy": scripts.count_in_run_path,
                 "unittest.runner": _observe_unittest,
                 "unittest.loader": _filter_discovery,
                 "coverage.inorout": _hide_from_coverage,
@@ -31,6 +32,7 @@ def start(desk: str) -> None:
             }
         )
         audit.install()
+        scripts.install()
     if state.desk == desk:
         imports.take_the_lead()
 

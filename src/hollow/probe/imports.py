@@ -73,10 +73,15 @@ class Redirector:
         folders = list(spec.submodule_search_locations or ())
         if folders != (moved := [redirected(folder) for folder in folders]):
             spec.submodule_search_locations = moved
-        if not (spec.has_location and spec.origin):
-            return spec
-        origin = redirected(spec.origin) if spec.origin.endswith(".py") else spec.origin
-        if origin != spec.origin:
+        if spec.has_location and spec.origin:
+            self._relocate(spec, spec.origin)
+        if spec.name in self._after_import:
+            spec.loader = Notifying(spec.loader, self._after_import[spec.name])  # type: ignore[assignment]
+        return spec
+
+    def _relocate(self, spec: ModuleSpec, found: str) -> None:
+        origin = redirected(found) if found.endswith(".py") else found
+        if origin != found:
             spec.origin, spec.cached = origin, None
             if hasattr(spec.loader, "path"):
                 vars(spec.loader)["path"] = origin
@@ -84,9 +89,6 @@ class Redirector:
             state.emit("origin", spec.name, origin)
         if not origin.startswith(state.plan.lab):
             outside_modules[spec.name] = origin
-        if spec.name in self._after_import:
-            spec.loader = Notifying(spec.loader, self._after_import[spec.name])  # type: ignore[assignment]
-        return spec
 
 
 class Notifying:

@@ -36,7 +36,7 @@ def install() -> None:
         is_plain = type(loader).source_to_code is SourceFileLoader.source_to_code
         if file is None or not (state.plan.instrument and is_plain):
             return get_code(loader, name)
-        return _instrumented(file, loader.path)
+        return instrumented(file, loader.path)
 
     def compile_once(loader: Any, data: Any, path: Any, *rest: Any, **options: Any) -> Any:
         def compiled() -> CodeType:
@@ -109,7 +109,7 @@ def shared(
     return code
 
 
-def _instrumented(file: str, path: str) -> CodeType:
+def instrumented(file: str, path: str) -> CodeType:
     plan = state.plan
     source = plan.originals.get(file) or state.read(path)
     witnessed = bool(plan.witness) and file == plan.edited[0][0]

@@ -38,7 +38,8 @@ def offer(name: str) -> bool:
         return False
     try:
         open_files.detach()
-        swap.survey()
+        if name != "rest":  # which mostly goes unused
+            swap.survey()
         _fork_on_request(name)
         state.forked = "warm" if name == "primed" else name
         state.is_offshoot, state.outward = False, wire.INSIDE

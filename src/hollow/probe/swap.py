@@ -48,12 +48,14 @@ def survey() -> None:
 def _code_holders() -> dict[str, list[tuple[Any, CodeType]]]:
     """The functions and the unfinished generators and coroutines, by their code's path."""
     by_path: dict[str, list[tuple[Any, CodeType]]] = {}
-    frames = {id(kind): name for kind, name in FRAMES.items()}  # a class may refuse to be hashed
     gc.unfreeze()
     for found in gc.get_objects():
-        if type(found) is FunctionType:
+        kind = type(found)  # compared by identity, since a class may refuse to be hashed
+        if kind is FunctionType:
             code = found.__code__
-        elif id(type(found)) in frames and (frame := getattr(found, frames[id(type(found))])):
+        elif kind is GeneratorType or kind is CoroutineType or kind is AsyncGeneratorType:
+            if (frame := getattr(found, FRAMES[kind])) is None:
+                continue
             code = frame.f_code
         else:
             continue

@@ -1,0 +1,60 @@
+"""Count in a watched file that is run as a script, which no import's loader gets to see."""
+
+from __future__ import annotations
+
+import sys
+from _frozen_importlib_external import SourceFileLoader
+
+from . import loading
+from .state import state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+
+def install() -> None:
+    if state.plan.instrument and loading.watched_file(sys.argv[0]) and not sys.flags.inspect:
+        vars(_run_instead)["__cantrace__"] = True  # or coverage.py would see nothing of it
+        sys.addaudithook(_run_instead)
+
+
+def _run_instead(event: str, arguments: tuple[Any, ...]) -> None:
+    """Does what the interpreter is about to, and ends it."""
+    if event != "cpython.run_file" or not (file := loading.watched_file(path := arguments[0])):
+        return
+    names = vars(sys.modules["__main__"])
+    names.update(__file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path))
+    try:
+        exec(loading.instrumented(file, path), names)
+    except SystemExit:
+        raise
+    except BaseException as raised:
+        error = raised.with_traceback(raised.__traceback__ and raised.__traceback__.tb_next)
+    else:
+        sys.exit()
+    report = (type(error), error, error.__traceback__)
+    sys.audit("sys.excepthook", sys.excepthook, *report)
+    sys.excepthook(*report)
+    if isinstance(error, KeyboardInterrupt):
+        import atexit
+        import signal
+
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    sys.exit(1)
+
+
+def count_in_run_path(runpy: ModuleType) -> None:
+    def compiled(source: bytes, path: str, mode: str) -> Any:
+        file = state.plan.instrument and loading.watched_file(path)
+        return (
+            loading.instrumented(file, path)
+            if file
+            else compile(source, path, mode, dont_inherit=True)
+        )
+
+    vars(runpy)["compile"] = compiled
