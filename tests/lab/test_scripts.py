@@ -65,3 +65,18 @@ def test_a_counted_script_starts_and_ends_as_it_would(repo, ending, code, last_w
     [mutant] = judged(repo, tests, source)
 
     assert (mutant["status"], len(mutant["coveredBy"])) == ("killed", 1)
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@pytest.mark.parametrize("scope", ["function", "module"])
+def test_what_a_fixtures_child_made_is_checked_by_a_later_test(repo, scope, strong, status):
+    tests = f"""
+        import pytest, subprocess, sys
+        @pytest.fixture(scope="{scope}")
+        def said(): return subprocess.check_output([sys.executable, "bank/fees.py"])
+        def test_first(said): pass
+        def test_second(said): CHECK(said == b"21\\n")
+        """
+    fee, _ = judged(repo, tests, SOURCE, strong=strong)
+
+    assert fee["status"] == status

@@ -252,17 +252,23 @@ def test_a_projects_own_import_hook_still_sees_the_source(repo):
     assert mutate(project(repo, {"tests/test_fees.py": hook}))["verdict"] == "pass"
 
 
-def test_survivors_that_fail_only_together_are_parted_at_once(repo, tmp_path):
-    unused = "".join(f"def unused_{n}(a):\n    return a + {n + 2}\n" for n in range(6))
-    source = f"A = 6 * 2\nB = 6 * 3\n{unused}"
-    tests = "from bank.fees import A, B\ndef test_either(): assert A == 12 or B == 18"
-    counter = f"""
-        import os
-        def test_counts(request):
-            if len(request.session.items) > 70: os.system("echo >> {tmp_path}/runs")
-        """
-    project(repo, with_tests(tests, **{"bank/fees.py": source, "tests/test_a.py": counter}))
-    report = mutate(repo, "--operators", "arithmetic-swap", "-j1")
+LIBRARIES = {
+    "imports the project": "import bank.fees",
+    "starts a thread": "import threading; t = threading.Timer(99, int); t.daemon = True; t.start()",
+    "is harmless": "",
+}
 
-    assert [mutant["status"] for mutant in report["mutants"]] == ["survived"] * 8
-    assert (tmp_path / "runs").read_text().count("\n") == 4  # the baseline, all, and two halves
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_no_library_closes_the_forks_before_import(repo, tmp_path, library, strong, status):
+    (tmp_path / "library.py").write_text(LIBRARIES[library])
+    start = f"import os; os.system('echo >> {tmp_path}/starts')"
+    (tmp_path / "starting.py").write_text(start)
+    tests = "import library\nfrom bank.fees import FEE\ndef test_fee(): CHECK(FEE == 21)"
+    project(repo, with_tests(tests, **{"bank/fees.py": "FEE = 7 * 3\n"}), strong=strong)
+    words = ("--operators", "arithmetic-swap", "-j1")
+    report = mutate(repo, *words, command="pytest -p starting", env={"PYTHONPATH": str(tmp_path)})
+
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]
+    assert (tmp_path / "starts").read_text() == "\n"

@@ -1,16 +1,14 @@
 """Run the whole command on a group of unnoticed mutants, and work out what that says of each."""
 
-from functools import partial
-
 from msgspec import Struct
 
 from hollow.lab import ordering
 from hollow.lab.grouping import Suspect, grouped
+from hollow.lab.inquiry import Inquiry
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart
-from hollow.lab.reading import Outcome
-from hollow.lab.screening import Found, Manner, Unnoticed
+from hollow.lab.screening import Found
 from hollow.lab.worker import Worker
 from hollow.languages.marks import tripwire_edit
 from hollow.model import Mutant
@@ -64,56 +62,41 @@ class Confirmation:
         return ruling
 
     def _rule(self, seen: Observation) -> None:
-        group, ruling = self._group, self._ruling
-        rest, explained = (group, True) if seen.passed else self._inquire(seen)
-        shared = len(group) > 1
-        disturbed = [s for s in rest if (shared or s.stands_for) and not s.is_undisturbed(seen)]
-        calm = [suspect for suspect in rest if suspect not in disturbed]
-        if not explained and self._was_warm:
+        if seen.passed:
+            self._clear(self._group, seen)
+            return
+        inquiry = Inquiry(self._judge, self._worker, self._group, seen)
+        is_explained = inquiry.explains_all() and self._shows_every_failure(seen)
+        self._ruling.noticed = inquiry.noticed
+        if is_explained:
+            self._clear(inquiry.rest, seen)
+        elif inquiry.noticed:
+            self._try_again(inquiry.rest)
+        elif self._was_warm:
             self._rig.skips_collection = False  # the tests may miss a file that collection wrote
-            ruling.again = [rest] if rest else []
-        elif not explained:
-            self._judge.proof.demand(self._worker)
-            rest = self._without_unseen(rest) if len(rest) == len(group) else rest
-            self._try_again(_parted(rest, _failed(seen)))
-        elif any(suspect.reach.kind == "nothing" for suspect in disturbed):
-            # A mutant that was reached against expectation may have hidden any other.
-            self._try_again(disturbed)
-            self._try_again(calm)
+            self._ruling.again = [self._group]
         else:
-            self._try_again(disturbed)
-            ruling.survived = calm
+            self._judge.proof.demand(self._worker)
+            self._try_again(inquiry.parted(self._without_unseen(self._group)))
 
-    def _inquire(self, seen: Observation) -> tuple[list[Suspect], bool]:
-        """Try each member alone on the tests that failed. Returns the members that pass them, and
-        whether the killed ones account for all that went wrong."""
-        rig, judge = self._rig, self._judge
-        failed = _failed(seen)
-        unexplained, rest = set(failed), []
-        tasks = [partial(self._try_alone, suspect, failed) for suspect in self._group]
-        for suspect, tests, found in rig.crew.share(self._worker, tasks):
-            mutant = suspect.mutant
-            if isinstance(found, Unnoticed):
-                rest.append(suspect)
-                continue
-            if isinstance(found, Outcome):
-                judge.coverage.note_late_killer(mutant, found.killed_by)
-            self._ruling.noticed.append((mutant, found))
-            unexplained -= set(tests) if found else set()
+    def _shows_every_failure(self, seen: Observation) -> bool:
+        """Whether the run would have passed but for the tests that were seen to fail."""
+        rig = self._rig
         ran_all = seen.tests.keys() >= rig.seen.tests.keys() and not seen.interrupted_test
         only_tests_fail = rig.runs_only_tests and "may-object" not in rig.seen.flags
-        explained = bool(failed) and not unexplained and ran_all and only_tests_fail
-        return rest, explained and judge.exits.find_out(self._worker)
+        return ran_all and only_tests_fail and self._judge.exits.find_out(self._worker)
 
-    def _try_alone(
-        self, suspect: Suspect, failed: set[str | None], worker: Worker
-    ) -> tuple[Suspect, list[str], Found]:
-        mutant, reach, judge = suspect.mutant, suspect.reach, self._judge
-        tests = judge.coverage.ranked(mutant, filter(None, _at_risk(suspect, failed)))
-        if not tests or suspect.screened.complete:
-            return suspect, tests, suspect.screened
-        manner = Manner(trim=False, defer=False)
-        return suspect, tests, judge.screen.against(worker, mutant, reach, tests, manner)
+    def _clear(self, suspects: list[Suspect], seen: Observation) -> None:
+        """No test failed for these, so they survive unless another member hid them."""
+        shared = len(self._group) > 1
+        disturbed = [s for s in suspects if (shared or s.stands_for) and not s.is_undisturbed(seen)]
+        calm = [suspect for suspect in suspects if suspect not in disturbed]
+        self._try_again(disturbed)
+        # A mutant that was reached against expectation may have hidden any other.
+        if any(suspect.reach.kind == "nothing" for suspect in disturbed):
+            self._try_again(calm)
+        else:
+            self._ruling.survived = calm
 
     def _without_unseen(self, suspects: list[Suspect]) -> list[Suspect]:
         apart = {file for file in self._unseen if self._judge.runs_unseen(self._worker, file)}
@@ -128,20 +111,3 @@ class Confirmation:
                 self._ruling.again.append(part)
             else:
                 self._ruling.alone += part
-
-
-def _failed(seen: Observation) -> set[str | None]:
-    return {failure.test for failure in seen.failures} | {seen.interrupted_test} - {None}
-
-
-def _at_risk(suspect: Suspect, failed: set[str | None]) -> set[str | None]:
-    reach = suspect.reach
-    return failed if reach.kind in ("early", "shared") else failed & set(reach.tests)
-
-
-def _parted(suspects: list[Suspect], failed: set[str | None]) -> list[Suspect]:
-    """Tests that pass with each alone fail with some together, so put those in different halves."""
-    blamed = [suspect for suspect in suspects if _at_risk(suspect, failed)]
-    others = [suspect for suspect in suspects if suspect not in blamed]
-    half = (len(blamed) + 1) // 2
-    return [*blamed[:half], *others, *blamed[half:]]

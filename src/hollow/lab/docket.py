@@ -11,7 +11,7 @@ from hollow.lab.confirming import Confirmation
 from hollow.lab.grouping import Suspect, fixed_in, grouped, suspect_of, with_stand_ins
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
-from hollow.lab.ordering import KilledApart
+from hollow.lab.ordering import KilledApart, killer_of
 from hollow.lab.reach import Reach
 from hollow.lab.reading import SURVIVED, Outcome
 from hollow.lab.screening import Found, Manner, Unnoticed
@@ -125,7 +125,7 @@ class Docket:
     def _accept(self, mutant: Mutant, found: Outcome | KilledApart | None) -> None:
         """Take a short cut's verdict, once the command is known to fail when its killer does."""
         with self._lock:
-            counts = found and self._judge.exits.counts(_killer(found))
+            counts = found and self._judge.exits.counts(killer_of(found))
             if found is None or counts is False:
                 self._run_alone(mutant)
             elif isinstance(found, KilledApart) and counts:
@@ -139,7 +139,7 @@ class Docket:
                     self._await(self._prove_failure_counts, URGENT)
 
     def _prove_failure_counts(self, worker: Worker, _: Callable[[], None]) -> None:
-        self._judge.exits.find_out(worker, _killer(self._held[0][1]))
+        self._judge.exits.find_out(worker, killer_of(self._held[0][1]))
         with self._lock:
             held, self._held = self._held, []
             for waiting in held:
@@ -231,10 +231,6 @@ class Docket:
         with self._lock:
             self._admit(self._client.settle(mutant, outcome))
             self._release_suspects()
-
-
-def _killer(found: Outcome | KilledApart) -> str | None:
-    return (found.kill if isinstance(found, KilledApart) else found).killed_by
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from hollow.lab.reading import STOPPED_EARLY, SURVIVED, Outcome, read
 from hollow.lab.rig import Rig
 from hollow.lab.screening import Screen
 from hollow.lab.trial import Trial, Way
-from hollow.lab.vouching import Answer, Voucher
+from hollow.lab.vouching import ROUNDS_WHEN_FLAKY, Answer, Voucher
 from hollow.lab.worker import Worker
 from hollow.languages.marks import tripwire_edit
 from hollow.model import Mutant
@@ -78,7 +78,9 @@ class Judge:
         stranger = reach.is_stranger(killer)
         if killer and not self.exits.find_out(worker):  # so something else failed the command
             return voucher.alone(worker, trial, seen)
-        if voucher.is_self_contained(kill, seen) and not stranger:
+        if voucher.is_self_contained(kill, seen) and (
+            not stranger or self._is_carried(worker, trial, killer, reach)
+        ):
             return "stands"  # the baseline is its twin
         if kill.reason == "timeout" or stranger:
             return voucher.alone(worker, trial, seen)
@@ -89,6 +91,14 @@ class Judge:
             if voucher.repeats(worker, rig.narrow(trial.edits, [killer], way)):
                 return "stands"
         return voucher.alone(worker, trial, seen)
+
+    def _is_carried(self, worker: Worker, trial: Trial, killer: str | None, reach: Reach) -> bool:
+        """Whether a killer that never runs the statement fails after just the tests that do."""
+        rig, tests = self.rig, self.coverage.carrying_to(reach, [killer or ""])
+        is_cheap = tests and rig.costs.of(tests) * ROUNDS_WHEN_FLAKY < rig.whole_run_s
+        if not (is_cheap and rig.way(worker, "warm")):
+            return False
+        return self.voucher.is_beyond_chance(worker, rig.narrow(trial.edits, tests, "warm"), killer)
 
     def _explain(self, worker: Worker, mutant: Mutant, trial: Trial, seen: Observation) -> Outcome:
         """The command failed and no test did. Was it the mutant's behaviour, or only its text?"""

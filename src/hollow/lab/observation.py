@@ -123,7 +123,7 @@ def observe(exit: Exit, events: Iterable[Event]) -> Observation:
                 run.hits |= shared
                 seen.shared.update(shared)
                 seen.most_loose_hits = max(seen.most_loose_hits, *shared.values())
-        elif kind in ("hits", "outward"):
+        elif kind in ("hits", "outward", "lived"):
             loose.append(event)
         else:
             _note(seen, kind, pid, details)
@@ -188,21 +188,29 @@ def _attribute(seen: Observation, loose: list[Event]) -> None:
     runs = sorted(seen.tests.values(), key=lambda run: run.started)
     starts = [run.started for run in runs]
     reach_back = 64 if seen.parallel else 1
-    for kind, _, time, details in loose:
+
+    def running_at(time: float) -> list[TestRun]:
         index = bisect_right(starts, time)
-        running = [
-            run
-            for run in runs[max(0, index - reach_back) : index]
-            if run.outcome is None or time <= run.started + run.seconds
-        ]
+        begun = runs[max(0, index - reach_back) : index]
+        return [run for run in begun if run.outcome is None or time <= run.started + run.seconds]
+
+    # A child reports each site only once, so one that outlives its test may serve later ones too.
+    brief = {
+        pid
+        for kind, pid, time, details in loose
+        if kind == "lived" and "shared-outward" not in seen.flags
+        if any(run.started <= time - details[0] for run in running_at(time))
+    }
+    for kind, pid, time, details in loose:
+        running = running_at(time)
         if kind == "outward":
             for run in running:
                 run.outward = True
             if not running:
                 seen.flags.add("outward" if details == (IN_PASSING,) else "outward-for-all")
-        else:
-            # A child may outlive its test, and reports each site only once.
-            (seen.shared if index else seen.early).update(details[0])
+        elif kind == "hits":
+            if pid not in brief:
+                (seen.shared if starts and starts[0] <= time else seen.early).update(details[0])
             seen.most_loose_hits = max(seen.most_loose_hits, *details[0].values(), 0)
             for run in running:
                 run.hits = details[0] | run.hits

@@ -32,6 +32,10 @@ class KilledApart(NamedTuple):
     test: str  # the one to repeat it with
 
 
+def killer_of(found: Outcome | KilledApart) -> str | None:
+    return (found.kill if isinstance(found, KilledApart) else found).killed_by
+
+
 def stalled_apart(rig: Rig, mutant: Mutant, kill: Outcome, way: Way) -> Outcome | KilledApart:
     """A test may hang only for want of what an earlier one leaves. A detour is stopped with no
     clean-up, so one that reaches outward is not repeated."""

@@ -161,6 +161,16 @@ class Coverage:
         turns = (name for pair in zip(near[FAVOURITES:], spread, strict=False) for name in pair)
         return list(dict.fromkeys([*near[:FAVOURITES], *turns]))
 
+    def carrying_to(self, reach: Reach, failed: Iterable[str]) -> list[str]:
+        """The first tests to run a statement, then those of the failed ones that never run it, but
+        may find its result in a cache. In the suite's order; empty if none comes later."""
+        if reach.kind != "tests":
+            return []
+        strangers = self._traits.keys() & set(failed).difference(reach.tests)
+        later = [name for name in strangers if self._order[name] > self._order[reach.tests[0]]]
+        first = filter(self._traits.get, reach.tests[:FEW_TESTS])
+        return sorted([*first, *later], key=self._order.__getitem__) if later else []
+
     def _namesakes(self, mutant: Mutant) -> list[str]:
         """The tests that share with the mutant's class or file a word that few tests have."""
         for words in (_words(mutant.scope), _words(PurePosixPath(mutant.file).stem)):
@@ -196,7 +206,8 @@ class Coverage:
                 path = name.partition("[")[0]
                 rows[path] += 1
                 spellings = {(file, re.split("[:.]", path)[-1]), (file, "")}
-                slow = costs.of([name]) > SLOW_TEST_S, run.seconds > SLOW_TEST_S
+                # A kill by a test that reaches outward is repeated with nothing else running.
+                slow = costs.of([name]) > SLOW_TEST_S or run.outward, run.seconds > SLOW_TEST_S
                 traits[name] = Traits(
                     later_row=rows[path] > ROWS_FIRST,
                     slow=sum(slow),
@@ -210,7 +221,7 @@ class Coverage:
 
 
 class Traits(NamedTuple):
-    slow: int  # 1 if only its shared fixtures are, 2 if it is itself, or sets them up in the suite
+    slow: int  # 1 if it reaches outward or its shared fixtures are slow, 2 if it is slow itself
     changed: bool
     later_row: bool
     words: frozenset[str]

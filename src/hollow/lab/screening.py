@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -218,13 +219,16 @@ class Screen:
 
     def _in_few_files(self, tests: Sequence[str]) -> list[str]:
         """Collecting a file can cost more than all its tests."""
-        seen = self._rig.seen
-        files = list(dict.fromkeys(seen.test_files[name] for name in tests))
-        budget_s = 2 * self._budget_s
-        files.sort(key=lambda file: seen.collection_seconds.get(file, 0) > budget_s)
-        most = max(COLD_FILES, int(self._budget_s / self._rig.seconds_a_file))
-        quick = [f for f in files[1:most] if seen.collection_seconds.get(f, 0) <= budget_s]
-        return [name for name in tests if seen.test_files[name] in (files[0], *quick)]
+        rig, file_of = self._rig, self._rig.seen.test_files
+        first, *others = dict.fromkeys(file_of[name] for name in tests)
+        costs = {
+            f: rig.seen.collection_seconds.get(f, rig.seconds_a_file) for f in (first, *others)
+        }
+        quick = [file for file, seconds in costs.items() if seconds <= 2 * self._budget_s]
+        spent = zip(quick, accumulate(map(costs.__getitem__, quick)), strict=True)
+        more = [file for file, seconds in spent if seconds <= self._budget_s / 2]
+        files = {*quick[:COLD_FILES], *more} or {first}
+        return [name for name in tests if file_of[name] in files]
 
     def _vouch(
         self,

@@ -83,6 +83,13 @@ class Voucher:
                 return "passes"
             return "stands" if self._twins_pass(worker, trial) else "unclear"
 
+    def is_beyond_chance(self, worker: Worker, trial: Trial, killer: str | None) -> bool:
+        """Whether this test fails time after time with the edit, and never without."""
+        rig, rounds = self._rig, range(ROUNDS_WHEN_FLAKY)
+        runs = (rig.run(worker, trial) for _ in rounds)
+        fails = all(killer in (failure.test for failure in seen.failures) for seen in runs)
+        return fails and all(rig.twin(worker, trial) for _ in rounds)
+
     def repeats(self, worker: Worker, trial: Trial) -> bool:
         """Whether a few tests fail alone too, while their twin passes."""
         rig = self._rig

@@ -19,6 +19,7 @@ DEVICES = ("/dev/null", "/dev/tty", "/dev/fd", "/dev/std", "/dev/urandom", "/pro
 PATH_LIBRARIES = ("glob", "os", "pathlib")
 LISTS_FOR_CODE = ("_pytest", "unittest", "importlib", "_frozen_importlib_external")
 
+_born = state.now()
 _read: set[str] = set()
 _listed: set[str] = set()
 _missing: list[Any] = []
@@ -82,6 +83,7 @@ def _note_lookups() -> None:
 def report() -> None:
     paths = {sys.executable, *sys.path, *imports.outside_modules.values()}
     state.emit("hits", state.tally.take())  # for their counts
+    state.emit("lived", state.now() - _born)
     read = _read.union(map(absolute, [*paths, *_missing]))
     state.emit(
         "inputs", *([p for p in found if not p.startswith(DEVICES)] for found in (read, _listed))

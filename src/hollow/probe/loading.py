@@ -110,6 +110,8 @@ def shared(
 
 
 def instrumented(file: str, path: str) -> CodeType:
+    if state.before_loading:
+        state.before_loading()
     plan = state.plan
     source = plan.originals.get(file) or state.read(path)
     witnessed = bool(plan.witness) and file == plan.edited[0][0]

@@ -13,10 +13,8 @@ import os
 import sys
 import threading
 import warnings
-from contextlib import suppress
-from importlib import import_module
 
-from . import descriptors, patterns, swap, wire
+from . import descriptors, patterns, preloading, swap, wire
 from .state import state
 
 standard_streams = descriptors.streams()
@@ -101,7 +99,7 @@ def _fork_on_request(name: str) -> None:
             warmed = True
             state.load_plan()
             if name == "cold":
-                _preload()
+                preloading.preload(fork_quietly)
             gc.freeze()
         patterns.adopt()
         trial = fork_quietly()
@@ -119,18 +117,6 @@ def _skip_teardown() -> None:
     if state.forked and state.status is not None:
         patterns.leave_for_server()
         os._exit(state.status)
-
-
-def _preload() -> None:
-    """Import the libraries that collection would, so that trials pay only for the project."""
-    before = len(os.listdir("/dev/fd"))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        for module in state.plan.preload:
-            with suppress(BaseException):
-                import_module(module)
-    if threading.active_count() > 1 or len(os.listdir("/dev/fd")) > before:
-        os._exit(1)
 
 
 def _apply_edits() -> None:

@@ -108,6 +108,7 @@ class Session:
         yield
         if state.outward:
             state.may_owe_clean_up = state.shares_outside = True
+            state.emit("shared-outward")
         if state.outward == wire.LASTING:
             state.emit("outward-for-all")
         self._shared.update(self._take_hits())

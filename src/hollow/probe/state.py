@@ -13,6 +13,7 @@ from .tally import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 APPEND = os.O_WRONLY | os.O_APPEND
@@ -43,6 +44,7 @@ class State:
         self.shares_outside = False  # a fixture that outlives its test has reached there
         self.wrote_early = False
         self.locks: set[tuple[int, int]] = set()  # each descriptor that took one, with its inode
+        self.before_loading: Callable[[], None] | None = None  # a watched file
         self.loaded: dict[str, list[str]] = {}  # the sites of each watched file
 
     @property

@@ -1,0 +1,116 @@
+"""Find out which members of a group are to blame for the tests that failed in its shared run."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from hollow.lab.grouping import Suspect
+from hollow.lab.judge import Judge
+from hollow.lab.observation import Observation
+from hollow.lab.ordering import KilledApart, killer_of
+from hollow.lab.reading import Outcome
+from hollow.lab.screening import Found, Manner, Unnoticed
+from hollow.lab.worker import Worker
+from hollow.model import Mutant
+
+T = TypeVar("T")
+TestsOf = Callable[[Suspect, Collection[str]], list[str]]  # what to run, given some failed tests
+
+
+class Inquiry:
+    def __init__(
+        self, judge: Judge, worker: Worker, group: list[Suspect], seen: Observation
+    ) -> None:
+        self._judge = judge
+        self._worker = worker
+        failed = {failure.test for failure in seen.failures} | {seen.interrupted_test}
+        self._failed = set(filter(None, failed))
+        self._are_all_named = all(failure.test for failure in seen.failures)
+        self.rest = group  # those that have passed so far
+        self.noticed: list[tuple[Mutant, Found]] = []
+
+    def explains_all(self) -> bool:
+        """Tries members alone. True if the killed ones account for every failed test, and the
+        rest pass all of those that they reach."""
+        sample = self._affordable(self._failed, self._direct)
+        if sample != self._failed and self._blame(sample):
+            return False
+        unexplained = self._failed - self._blame(self._failed)
+        self._follow_caches(self._affordable(unexplained, self._carried))
+        return bool(self._failed) and self._are_all_named and not unexplained
+
+    def parted(self, suspects: list[Suspect]) -> list[Suspect]:
+        """Tests that pass with each alone may fail with some together, so halving parts those."""
+        near = [suspect for suspect in suspects if _at_risk(suspect, self._failed)]
+        others = [suspect for suspect in suspects if suspect not in near]
+        half = (len(near) + 1) // 2
+        return [*near[:half], *others, *near[half:]]
+
+    def _direct(self, suspect: Suspect, failed: Collection[str]) -> list[str]:
+        if suspect.screened.complete:
+            return []
+        return self._judge.coverage.ranked(suspect.mutant, _at_risk(suspect, failed))
+
+    def _carried(self, suspect: Suspect, failed: Collection[str]) -> list[str]:
+        return self._judge.coverage.carrying_to(suspect.reach, failed)
+
+    def _affordable(self, failed: set[str], tests_of: TestsOf) -> set[str]:
+        """Less the slowest, where another shared run would cost less than trying them all."""
+        rig = self._judge.rig
+        known = sorted(failed & rig.seen.tests.keys(), key=lambda name: rig.costs.of([name]))
+        while (
+            len(known) > 1
+            and sum(rig.costs.of(tests_of(each, known)) for each in self.rest) > rig.whole_run_s
+        ):
+            failed = set(known := known[: len(known) * 3 // 4])
+        return failed
+
+    def _blame(self, failed: set[str]) -> set[str]:
+        """Returns the tests that the killed members were tried on."""
+        trials = self._try_each(failed, self._direct, self._screened)
+        culprits = [trial for trial in trials if not isinstance(trial[2], Unnoticed)]
+        blamed = Counter(test for _, tests, _ in culprits for test in tests)
+        for suspect, _, found in culprits:
+            if isinstance(found, KilledApart) and blamed[found.test] == 1:
+                found = found.kill  # no other can have failed that test in the suite's order
+            self._notice(suspect, found)
+        return {test for _, tests, found in culprits if found for test in tests}
+
+    def _follow_caches(self, failed: set[str]) -> None:
+        """A test in between may undo what is carried, so the whole command is to judge these."""
+        for suspect, _, fails in self._try_each(failed, self._carried, self._fails):
+            if fails:
+                self._notice(suspect, None)
+
+    def _notice(self, suspect: Suspect, found: Found) -> None:
+        if isinstance(found, Outcome | KilledApart):
+            self._judge.coverage.note_late_killer(suspect.mutant, killer_of(found))
+        self.rest = [other for other in self.rest if other is not suspect]
+        self.noticed.append((suspect.mutant, found))
+
+    def _try_each(
+        self,
+        failed: set[str],
+        tests_of: TestsOf,
+        attempt: Callable[[Suspect, list[str], Worker], T],
+    ) -> list[tuple[Suspect, list[str], T]]:
+        trials = [(each, tests) for each in self.rest if (tests := tests_of(each, failed))]
+        answers = self._judge.rig.crew.share(self._worker, [partial(attempt, *t) for t in trials])
+        return [(*trial, answer) for trial, answer in zip(trials, answers, strict=True)]
+
+    def _screened(self, suspect: Suspect, tests: list[str], worker: Worker) -> Found:
+        screen = self._judge.screen
+        return screen.against(worker, suspect.mutant, suspect.reach, tests, Manner(trim=False))
+
+    def _fails(self, suspect: Suspect, tests: list[str], worker: Worker) -> bool:
+        rig = self._judge.rig
+        trial = replace(rig.narrow([suspect.mutant.edit], tests, "warm"), patience=1)
+        return rig.way(worker, "warm") and bool(rig.run(worker, trial).failures)
+
+
+def _at_risk(suspect: Suspect, failed: Iterable[str]) -> set[str]:
+    reach = suspect.reach
+    return set(failed) if reach.kind in ("early", "shared") else set(failed) & set(reach.tests)

@@ -1,0 +1,77 @@
+"""A shared run that fails is explained by narrow trials, and not by more runs of everything."""
+
+import pytest
+from projects import mutate, project, true_status, with_tests
+
+COUNTER = """
+    import os
+    def test_counts(request):
+        first, *_, last = request.session.items * 2
+        if first is request.node and "[69]" in last.name: os.system("echo >> $OUTSIDE/runs")
+    """
+CACHED = """
+    from functools import cache
+    @cache
+    def fees():
+        a = 6 * 2
+        b = 6 * 3
+        c = 6 * 4
+        d = 6 * 5
+        return a, b, c, d
+    """
+
+
+def judged(repo, tmp_path, source, tests, **options):
+    """The mutants, and how often the whole suite ran."""
+    change = with_tests(tests, **{"bank/fees.py": source, "tests/test_a.py": COUNTER})
+    project(repo, change, **options)
+    report = mutate(
+        repo, "--operators", "arithmetic-swap,bool-flip", "-j1", env={"OUTSIDE": str(tmp_path)}
+    )
+    return report["mutants"], (tmp_path / "runs").read_text().count("\n")
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_a_kill_that_a_cache_carries_to_a_later_test(repo, tmp_path, strong, status):
+    tests = """
+        from bank.fees import fees
+        def test_fills(): fees()
+        def test_checks(): CHECK(fees()[:3] == (12, 18, 24))
+        """
+    mutants, runs = judged(repo, tmp_path, CACHED, tests, strong=strong)
+
+    assert [mutant["status"] for mutant in mutants] == [status] * 3 + ["survived"]
+    assert runs == 2 + 4 * strong  # the baseline, all four, and each alone
+
+
+@pytest.mark.parametrize("reaches", ["", "; first(); second()"], ids=["carried", "reached"])
+def test_a_failure_is_not_put_down_to_a_member_that_an_earlier_test_hides(repo, tmp_path, reaches):
+    source = """
+        def first():
+            return 6 * 2
+        def second():
+            return True
+        """
+    tests = f"""
+        import time
+        from bank.fees import first, second
+        KEPT = {{}}
+        def test_fills(): KEPT.update(a=first(), b=second())
+        def test_repairs(): KEPT["a"] = 12
+        def test_checks():
+            time.sleep(0.3){reaches}
+            assert (KEPT["a"], KEPT["b"]) == (12, True) if KEPT else first() == 12 and second()
+        """
+    mutants, _ = judged(repo, tmp_path, source, tests)
+
+    assert [mutant["status"] for mutant in mutants] == ["survived", "killed"]
+    assert [true_status(repo, mutant) for mutant in mutants] == ["survived", "killed"]
+
+
+def test_survivors_that_fail_only_together_are_parted_at_once(repo, tmp_path):
+    unused = "".join(f"def unused_{n}(a):\n    return a + {n + 2}\n" for n in range(6))
+    tests = "from bank.fees import A, B\ndef test_either(): assert A == 12 or B == 18"
+    mutants, runs = judged(repo, tmp_path, f"A = 6 * 2\nB = 6 * 3\n{unused}", tests)
+
+    assert [mutant["status"] for mutant in mutants] == ["survived"] * 8
+    assert runs == 4  # the baseline, all of them, and two halves
