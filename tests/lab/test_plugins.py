@@ -57,19 +57,45 @@ def test_a_plugin_that_objects_to_a_few_tests_kills_nothing(repo, strong, status
     assert set(verdicts(mutate(repo, "--max", "2")).values()) == {status}
 
 
+COVERED = "pytest -p pytest_cov.plugin --cov=bank"
+FLOORS = {
+    "option": (f"{COVERED} --cov-fail-under=90", {}),
+    "file": (COVERED, {".coveragerc": "[report]\nfail_under = 90\n"}),
+    "none": (COVERED, {}),
+}
+
+
 @TWINS
-def test_coverage_is_left_out_of_a_run_of_a_few_tests(repo, tmp_path, strong, status):
+@pytest.mark.parametrize("floor", FLOORS)
+@pytest.mark.parametrize(
+    "source", ["RATE = 7 * 3\ndef fee(): return RATE", "def fee(): return 7 * 3"]
+)
+def test_coverage_is_measured_only_for_the_baselines_floor(
+    repo, tmp_path, source, floor, strong, status
+):
     tests = f"""
-        import os
-        from bank.fees import RATE
+        import os, sys
+        from bank.fees import fee
         def test_fee(cov):
-            cov or os.mkfifo(f"{tmp_path}/unmeasured-{{os.getpid()}}")
-            CHECK(RATE == 21)
+            (cov or sys.gettrace()) and os.mkfifo(f"{tmp_path}/measured-{{os.getpid()}}")
+            CHECK(fee() == 21)
         """
-    project(repo, with_tests(tests, **{"bank/fees.py": "RATE = 7 * 3\n"}), strong=strong)
-    command = "pytest -p pytest_cov.plugin --cov=bank --cov-fail-under=100"
-    assert set(verdicts(mutate(repo, "--max", "2", command=command)).values()) == {status}
-    assert any(tmp_path.glob("unmeasured-*"))
+    command, files = FLOORS[floor]
+    project(repo, with_tests(tests, **{"bank/fees.py": source}), files, strong=strong)
+    report = mutate(repo, "--operators", "arithmetic-swap", "--max", "1", "-j1", command=command)
+
+    assert set(verdicts(report).values()) == {status}
+    assert len(list(tmp_path.glob("measured-*"))) == (floor != "none")
+
+
+@pytest.mark.parametrize(
+    ("floor", "verdict"), [("option", "error"), ("file", "error"), ("none", "pass")]
+)
+def test_a_baseline_below_its_floor_is_red(repo, floor, verdict):
+    command, files = FLOORS[floor]
+    project(repo, base=files | {"bank/unused.py": "a = 1\nb = 2\n"})
+
+    assert mutate(repo, command=command)["verdict"] == verdict
 
 
 @pytest.mark.parametrize(

@@ -40,12 +40,22 @@ class Exits:
             return False
         # A least rate of passes needs all the tests, and a Node listener may be in any file.
         needs_all = self.may_forgive_some or (self._has_last_word and rig.keeps_order)
-        if rig.can_narrow and passed[0] in rig.seen.test_files and not needs_all:
-            if not self._fails(worker, trial := self._only(worker, passed[0]), passed[0]):
+        if rig.can_narrow and (test := self._quickest_opener(passed)) and not needs_all:
+            if not self._fails(worker, trial := self._only(worker, test), test):
                 return False
             if rig.twin(worker, trial):
                 return True
         return self._fails(worker, rig.whole([]), passed[-1])
+
+    def _quickest_opener(self, tests: list[str]) -> str | None:
+        """The first test of a file is the least likely to need another."""
+        seen, costs = self._rig.seen, self._rig.costs
+        openers = {seen.test_files[name]: name for name in tests[::-1] if name in seen.test_files}
+        seconds = {
+            name: costs.of([name]) + seen.collection_seconds.get(file, 0)
+            for file, name in openers.items()
+        }
+        return min(seconds, key=seconds.__getitem__, default=None)
 
     def _only(self, worker: Worker, test: str) -> Trial:
         rig = self._rig

@@ -255,7 +255,8 @@ class Screen:
 def _up_to(kill: Outcome, trial: Trial, seen: Observation) -> Trial:
     """As much of a trial as led to the kill. A class's set-up fails before its tests start."""
     ran = list(seen.tests)
-    if "missing" in seen.flags and kill.killed_by not in (trial.tests or ()):
+    never_started = not (ran or seen.failures) and seen.exit.ending == "exited"
+    if never_started or ("missing" in seen.flags and kill.killed_by not in (trial.tests or ())):
         return replace(trial, tests=())  # its tests could not even be collected
     if kill.killed_by not in ran:
         return trial

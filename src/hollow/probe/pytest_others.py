@@ -58,9 +58,3 @@ def spare_idle_server(config: Any) -> None:
     has_workers = hasattr(config, "workerinput") or config.getoption("dist", "no") != "no"
     if (plugin := sys.modules.get("pytest_rerunfailures")) and not has_workers:
         vars(plugin)["HAS_PYTEST_HANDLECRASHITEM"] = False
-
-
-def skip_coverage(early_config: Any) -> None:
-    """pytest-cov's report on a few tests costs far more than they do."""
-    if hasattr(options := early_config.known_args_namespace, "no_cov"):
-        options.no_cov = True

@@ -12,7 +12,7 @@ from typing import Any
 import pytest
 from _pytest import main
 
-from . import audit, pytest_others, pytest_output, server, wire
+from . import audit, pytest_coverage, pytest_others, pytest_output, server, wire
 from .names import agree_on, portable
 from .pytest_bytecode import Bytecode
 from .pytest_filter import FileFilter
@@ -81,8 +81,7 @@ class Observer:
         if "PYTEST_XDIST_WORKER" not in os.environ and server.offer("cold"):
             self._session.announce()
         self._exit_handlers = atexit._ncallbacks()
-        if state.plan.unheard and state.plan.tests and not state.plan.true_exit:
-            pytest_others.skip_coverage(early_config)
+        pytest_coverage.leave_out(early_config)
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -140,6 +139,7 @@ class Observer:
         if not hasattr(session.config, "workerinput") and server.offer("warm"):
             self._session.announce()
             self._skip_rendering()
+            pytest_coverage.stop(session.config)
         if state.plan.primes:
             prime(self._session, *self._session.chosen(tests))
         if state.plan.tests is not None:

@@ -1,7 +1,7 @@
 """Find out why each survivor survived. Nothing here can change a verdict."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from math import inf
 from typing import NamedTuple
@@ -64,7 +64,7 @@ class Diagnostician:
         """What witnesses added to the run, had every core been needed for other work."""
         return self._allowance.spent_s / self._rig.crew.jobs
 
-    def examine(self, mutant: Mutant) -> None:
+    def examine(self, mutant: Mutant, may_survive: Callable[[Mutant], bool]) -> None:
         """Queued behind all other work, so that it fills cores that would be idle.
 
         The allowance grows with the run, so one that was out of time may be asked for again.
@@ -74,7 +74,7 @@ class Diagnostician:
         if is_wanted and reach.kind not in ("nothing", "unknown"):
             self._found[mutant] = None
             priority = SPARE_TIME + (reach.kind == "early")
-            self._rig.crew.submit(partial(self._examine, mutant, reach), priority)
+            self._rig.crew.submit(partial(self._examine, mutant, reach, may_survive), priority)
 
     def of(self, mutant: Mutant) -> Diagnosis:
         if self._judge.coverage.of(mutant).kind == "nothing" and not self._judge.tripped.get(
@@ -83,7 +83,12 @@ class Diagnostician:
             return Diagnosis("not-covered", self._nearest_miss(mutant))
         return self._found.get(mutant) or _unknown("hollow cannot see into this test command")
 
-    def _examine(self, mutant: Mutant, reach: Reach, worker: Worker) -> None:
+    def _examine(
+        self, mutant: Mutant, reach: Reach, may_survive: Callable[[Mutant], bool], worker: Worker
+    ) -> None:
+        if not may_survive(mutant):
+            del self._found[mutant]
+            return
         started = time.monotonic()
         try:
             self._found[mutant] = self._compare(worker, mutant, reach)

@@ -76,7 +76,9 @@ class Run:
             self._judges = labs.judges
             try:
                 with timed(report, "trying mutants"):
-                    trials.run(labs.judges, lambda m: self._diagnostician(m).examine(m))
+                    trials.run(
+                        labs.judges, lambda m: self._diagnostician(m).examine(m, trials.may_survive)
+                    )
             except KeyboardInterrupt as interrupt:
                 self._fill(selection, trials)
                 refuse(report, interrupt)

@@ -86,6 +86,9 @@ class Trials:
         self._done -= self._likely.pop(mutant, None) is not None
         self._on_survivor(mutant)
 
+    def may_survive(self, mutant: Mutant) -> bool:
+        return (self._likely.get(mutant) or self.outcomes[mutant]).status in ("pending", "survived")
+
     def only_exceptions(self, statement: Statement) -> bool:
         """Whether every valid mutant that it picked died, and by an exception."""
         known = (self._likely.get(m) or self.outcomes[m] for m in statement.picked)
