@@ -75,7 +75,8 @@ class Crew:
         finally:
             with self._changed:
                 self._running -= 1
-                self._changed.notify_all()
+                if self._owner is not None:
+                    self._changed.notify_all()
 
     @contextmanager
     def alone(self, *, but_for_sleepers: bool = False) -> Iterator[None]:

@@ -166,12 +166,12 @@ class Docket:
             self._start_whole_runs(grouped(fewer), kills)
 
     def _start_whole_runs(self, groups: list[list[Suspect]], kills: list[KilledApart]) -> None:
-        rig = self._rig
+        rig, cores = self._rig, self._rig.crew.jobs
         if kills and not (groups or self._has_run_whole or self._judge.proof.is_green):
-            kills = self._start_clean_run(kills)
+            kills, cores = self._start_clean_run(kills), max(1, cores - 1)
         self._has_run_whole |= bool(groups)
         carriers = [fixed_in(group) for group in groups if not rig.seen.failures]
-        walked, carried = ordering.shared_out(rig, kills, carriers)
+        walked, carried = ordering.shared_out(rig, kills, carriers, cores)
         priority = URGENT if self._fail_fast else WHOLE_RUN
         for group, share in zip(groups, carried or [[] for _ in groups], strict=True):
             self._submit(partial(self._confirm, group, share), priority)

@@ -46,13 +46,13 @@ def stalled_apart(rig: Rig, mutant: Mutant, kill: Outcome, way: Way) -> Outcome 
 
 
 def shared_out(
-    rig: Rig, kills: Sequence[KilledApart], carriers: Sequence[Collection[Place]]
+    rig: Rig, kills: Sequence[KilledApart], carriers: Sequence[Collection[Place]], cores: int
 ) -> tuple[list[list[KilledApart]], list[list[KilledApart]]]:
     """The kills for some walks of their own, and for each of the `carriers`: runs of the whole
     suite, given as the places where they might hide one. The walks get the earliest."""
     if rig.seen.parallel:
         return _by_process(rig.seen, kills), []
-    walks = min(max(0, rig.crew.jobs - len(carriers)), -(-len(kills) // KILLS_FOR_A_WALK))
+    walks = min(max(0, cores - len(carriers)), -(-len(kills) // KILLS_FOR_A_WALK))
     unfit: list[Collection[Place]] = [*[()] * walks, *carriers]
     shares: list[list[KilledApart]] = [[] for _ in unfit]
     position = {name: index for index, name in enumerate(rig.seen.test_files)}

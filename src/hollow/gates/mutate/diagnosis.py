@@ -64,7 +64,9 @@ class Diagnostician:
         """What witnesses added to the run, had every core been needed for other work."""
         return self._allowance.spent_s / self._rig.crew.jobs
 
-    def examine(self, mutant: Mutant, may_survive: Callable[[Mutant], bool]) -> None:
+    def examine(
+        self, mutant: Mutant, may_survive: Callable[[Mutant], bool] = lambda _: True
+    ) -> None:
         """Queued behind all other work, so that it fills cores that would be idle.
 
         The allowance grows with the run, so one that was out of time may be asked for again.
