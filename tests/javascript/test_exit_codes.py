@@ -85,6 +85,12 @@ LAST_WORDS = {
         "module.exports = (results) => { if (!results.success) ACT; return results; };",
     ),
     "teardown": ("jest", "--globalTeardown ./end.cjs", "module.exports = () => { ACT };"),
+    "plugin": ("vitest", "--config plugin.config.mjs", "{ closeBundle() { ACT } }"),
+    "configuration": (
+        "vitest",
+        "--config plugin.config.mjs",
+        "(process.on('exit', () => ACT), {})",
+    ),
     "set-up": ("vitest", "--config end.config.mjs", "module.exports = () => () => { ACT };"),
 }
 
@@ -97,6 +103,7 @@ def test_code_that_ends_a_failed_run_with_0_kills_nothing(repo, case, act, fate)
     runner, options, code = LAST_WORDS[case]
     base = {
         "end.cjs": code.replace("ACT", act),
+        "plugin.config.mjs": f"export default {{ plugins: [{code.replace('ACT', act)}] }};",
         "end.config.mjs": 'export default { test: { globalSetup: "./end.cjs" } };',
     }
     project(repo, runner, ADD, CHECKS, script=f"RUN {options}", base=base)

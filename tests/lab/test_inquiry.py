@@ -75,3 +75,28 @@ def test_survivors_that_fail_only_together_are_parted_at_once(repo, tmp_path):
 
     assert [mutant["status"] for mutant in mutants] == ["survived"] * 8
     assert runs == 4  # the baseline, all of them, and two halves
+
+
+def test_a_member_that_fails_a_test_only_apart_does_not_take_anothers_blame(repo, tmp_path):
+    source = """
+        from functools import cache
+        def load(prices):
+            prices["tea"] = 6 * 2
+        @cache
+        def is_open():
+            return True
+        """
+    tests = """
+        import time
+        from bank.fees import is_open, load
+        PRICES = {}
+        def test_fills(): load(PRICES), is_open()
+        def test_repairs(): PRICES["tea"] = 12
+        def test_checks():
+            time.sleep(0.3)
+            load(own := {})
+            assert (own | PRICES)["tea"] == 12 and is_open()
+        """
+    mutants, _ = judged(repo, tmp_path, source, tests)
+
+    assert [mutant["status"] for mutant in mutants] == ["survived", "killed"]

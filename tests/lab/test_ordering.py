@@ -23,7 +23,7 @@ MUTANT = Mutant("id", "boundary", Edit("a.py", 0, 1, b""), 1, "f", 0)
         ({"id": True}, "failed", True, "spoiled"),
         ({"id": True}, "skipped", True, "spoiled"),
         ({"another": False}, None, True, "spoiled"),
-        ({"another": False}, "passed", True, "stands"),
+        ({"another": False}, "passed", True, "untaken"),
         ({"another": True}, "passed", False, "untaken"),
     ],
 )
@@ -80,6 +80,9 @@ LEFT_OPEN = {
     "a thread from import": "pass",
     "a released lock": "import fcntl; fcntl.flock(f := open('x', 'w'), fcntl.LOCK_EX); f.close()",
     "a program's answer": "request.getfixturevalue('version')",
+    "a database": "import sqlite3; fees.kept = sqlite3.connect('db'); fees.kept.execute('vacuum')",
+    "a held lock": "import fcntl; fees.kept = f = open('x', 'w'); fcntl.flock(f, fcntl.LOCK_EX)",
+    "a shared fixture's lock": "request.getfixturevalue('locked')",
 }
 
 
@@ -95,6 +98,10 @@ def test_order_is_checked_whatever_else_an_earlier_test_leaves(repo, left, earli
             threading.Thread(target=threading.Event().wait, daemon=True).start()
         @pytest.fixture(scope="session")
         def version(): return subprocess.check_output(["git", "--version"])
+        @pytest.fixture(scope="session")
+        def locked():
+            import fcntl
+            with open("x", "w") as held: yield fcntl.flock(held, fcntl.LOCK_EX)
         def test_leaks(request): {LEFT_OPEN[left]}; {earlier}
         """
     change = with_tests(
@@ -125,3 +132,32 @@ def test_what_one_repeated_kill_leaves_on_disk_does_not_vouch_for_the_next(repo,
     change = with_tests(tests, **{"bank/fees.py": source, "tests/test_early.py": early})
     project(repo, change, {"bank/state.py": "OPEN = {}\n"})
     assert list(verdicts(mutate(repo, "--operators", "remove-statement")).values()) == [status] * 2
+
+
+@pytest.mark.parametrize(("earlier", "status"), [("till=1", "survived"), ("", "killed")])
+@pytest.mark.parametrize("command", ["pytest -x", "python -m unittest -f"])
+def test_kills_are_repeated_in_order_through_a_thread_that_no_fork_has(
+    repo, command, earlier, status
+):
+    tests = f"""
+        import unittest
+        from concurrent.futures import ThreadPoolExecutor
+        from bank import fees
+        POOL = ThreadPoolExecutor(1)
+        class Tests(unittest.TestCase):
+            def test_a_leaks(self): POOL.submit(fees.OPEN.update, {earlier}).result()
+            def test_b_fee(self): assert POOL.submit(fees.fee).result() == 21
+            def test_c_opens(self): POOL.submit(fees.open_till).result(); assert fees.OPEN
+        for n in range(70): setattr(Tests, f"test_z{{n}}", lambda self: None)
+        """
+    source = """
+        from bank.state import *
+        def fee():
+            return 7 * 3
+        def open_till():
+            OPEN.update(till=1)
+        """
+    change = {"tests/test_fees.py": tests, "bank/fees.py": source}
+    project(repo, change, {"bank/state.py": "OPEN = {}\n", "tests/__init__.py": ""})
+    report = mutate(repo, "--operators", "remove-statement,arithmetic-swap", command=command)
+    assert [mutant["status"] for mutant in report["mutants"]] == ["killed", status]

@@ -57,45 +57,44 @@ def test_a_plugin_that_objects_to_a_few_tests_kills_nothing(repo, strong, status
     assert set(verdicts(mutate(repo, "--max", "2")).values()) == {status}
 
 
-COVERED = "pytest -p pytest_cov.plugin --cov=bank"
-FLOORS = {
-    "option": (f"{COVERED} --cov-fail-under=90", {}),
-    "file": (COVERED, {".coveragerc": "[report]\nfail_under = 90\n"}),
-    "none": (COVERED, {}),
-}
+COVERED = "pytest -p pytest_cov.plugin --cov=bank --cov-fail-under=90"
 
 
 @TWINS
-@pytest.mark.parametrize("floor", FLOORS)
-@pytest.mark.parametrize(
-    "source", ["RATE = 7 * 3\ndef fee(): return RATE", "def fee(): return 7 * 3"]
-)
-def test_coverage_is_measured_only_for_the_baselines_floor(
-    repo, tmp_path, source, floor, strong, status
-):
+@pytest.mark.parametrize("source", ["RATE = 7 * 3\nfee = lambda: RATE", "def fee(): return 7 * 3"])
+def test_coverage_is_measured_only_in_the_baseline(repo, tmp_path, source, strong, status):
     tests = f"""
-        import os, sys
+        import os, coverage
         from bank.fees import fee
-        def test_fee(cov):
-            (cov or sys.gettrace()) and os.mkfifo(f"{tmp_path}/measured-{{os.getpid()}}")
+        def test_fee():
+            coverage.Coverage.current() and os.mkfifo(f"{tmp_path}/measured-{{os.getpid()}}")
             CHECK(fee() == 21)
         """
-    command, files = FLOORS[floor]
-    project(repo, with_tests(tests, **{"bank/fees.py": source}), files, strong=strong)
-    report = mutate(repo, "--operators", "arithmetic-swap", "--max", "1", "-j1", command=command)
+    project(repo, with_tests(tests, **{"bank/fees.py": source}), strong=strong)
+    report = mutate(repo, "--operators", "arithmetic-swap", "--max", "1", "-j1", command=COVERED)
 
     assert set(verdicts(report).values()) == {status}
-    assert len(list(tmp_path.glob("measured-*"))) == (floor != "none")
+    assert len(list(tmp_path.glob("measured-*"))) == 1
 
 
-@pytest.mark.parametrize(
-    ("floor", "verdict"), [("option", "error"), ("file", "error"), ("none", "pass")]
-)
-def test_a_baseline_below_its_floor_is_red(repo, floor, verdict):
-    command, files = FLOORS[floor]
-    project(repo, base=files | {"bank/unused.py": "a = 1\nb = 2\n"})
+@pytest.mark.parametrize(("relation", "status"), [("or", "survived"), ("and", "killed")])
+@pytest.mark.parametrize(("fixture", "look"), [("cov", "cov"), ("", "sys.gettrace()")])
+def test_coverage_stays_on_for_a_suite_that_looks_for_it(repo, fixture, look, relation, status):
+    tests = f"""
+        import sys
+        from bank.fees import fee
+        def test_fee({fixture}): assert fee(7, 3) == 21 {relation} {look}
+        """
+    project(repo, with_tests(tests))
+    report = mutate(repo, "--operators", "arithmetic-swap", command=COVERED)
 
-    assert mutate(repo, command=command)["verdict"] == verdict
+    assert set(verdicts(report).values()) == {status}
+
+
+def test_a_baseline_below_its_floor_is_red(repo):
+    project(repo, base={"bank/unused.py": "a = 1\nb = 2\n"})
+
+    assert mutate(repo, command=COVERED)["error"]["code"] == "red-baseline"
 
 
 @pytest.mark.parametrize(

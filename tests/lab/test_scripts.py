@@ -58,9 +58,10 @@ def test_a_counted_script_starts_and_ends_as_it_would(repo, ending, code, last_w
         import subprocess, sys
         def test_script():
             words = [sys.executable, "bank/fees.py", "word"]
-            done = subprocess.run(words, capture_output=True, text=True)
-            assert (done.returncode, done.stdout) == ({code}, "21 fees.py bank word\\nend\\n")
-            assert [line.split()[0] for line in done.stderr.splitlines()] == {last_words}
+            done = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env={{}})
+            first, *rest = done.stdout.decode().splitlines()
+            assert (done.returncode, first) == ({code}, "21 fees.py bank word")
+            assert [line.split()[0] for line in rest] == {[*last_words, "end"]}
         """
     [mutant] = judged(repo, tests, source)
 

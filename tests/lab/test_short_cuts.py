@@ -272,3 +272,14 @@ def test_no_library_closes_the_forks_before_import(repo, tmp_path, library, stro
 
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
     assert (tmp_path / "starts").read_text() == "\n"
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_a_library_reads_the_variable_that_a_mutant_sets_for_it(repo, tmp_path, strong, status):
+    (tmp_path / "library.py").write_text("import os\nRATE = os.environ.get('RATE', '21')\n")
+    source = "import os\nos.environ['RATE'] = str(7 * 3)\nfrom library import RATE\n"
+    tests = "from bank.fees import RATE\ndef test_fee(): CHECK(RATE == '21')"
+    project(repo, with_tests(tests, **{"bank/fees.py": source}), strong=strong)
+    report = mutate(repo, "--operators", "arithmetic-swap", env={"PYTHONPATH": str(tmp_path)})
+
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]

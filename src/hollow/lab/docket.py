@@ -167,6 +167,9 @@ class Docket:
 
     def _start_whole_runs(self, groups: list[list[Suspect]], kills: list[KilledApart]) -> None:
         rig, cores = self._rig, self._rig.crew.jobs
+        if not rig.can_fork_in_mid_suite:
+            self._walk_in_place(kills)
+            kills = []
         if kills and not (groups or self._has_run_whole or self._judge.proof.is_green):
             kills, cores = self._start_clean_run(kills), max(1, cores - 1)
         self._has_run_whole |= bool(groups)
@@ -191,19 +194,38 @@ class Docket:
         return [apart for apart in kills if apart.test not in rig.baseline.lent]
 
     def _walk(self, kills: list[KilledApart], worker: Worker) -> None:
-        self._hear_detours(kills, self._rig.run(worker, ordering.walk(self._rig, worker, kills)))
+        trial = ordering.walk(self._rig, worker, kills, in_place=False)
+        self._hear_detours(kills, self._rig.run(worker, trial))
 
     def _hear_detours(self, kills: list[KilledApart], seen: Observation) -> None:
+        findings = {apart: ordering.in_order(apart, seen) for apart in kills}
         with self._lock:
-            for apart in kills:
-                finding, mutant = ordering.in_order(apart, seen), apart.mutant
+            self._walk_in_place([apart for apart in kills if findings[apart] == "untaken"])
+            for apart, finding in findings.items():
                 if finding == "stands":
-                    self._decide(mutant, apart.kill)
-                elif finding == "untaken":
-                    again = partial(self._screen_in_full, mutant, Manner(defer=False))
-                    self._await(again, QUICK_SCREEN)
-                else:
-                    self._run_alone(mutant)
+                    self._decide(apart.mutant, apart.kill)
+                elif finding != "untaken":
+                    self._run_alone(apart.mutant)
+
+    def _walk_in_place(self, kills: list[KilledApart]) -> None:
+        def walk(share: list[KilledApart], worker: Worker) -> None:
+            seen = self._rig.run(worker, ordering.walk(self._rig, worker, share, in_place=True))
+            with self._lock:
+                for apart in share:
+                    self._hear_in_place(apart, ordering.in_order(apart, seen))
+
+        for share in ordering.shared_out(self._rig, kills, [], cores=1)[0]:
+            self._submit(partial(walk, share), WHOLE_RUN)
+
+    def _hear_in_place(self, apart: KilledApart, finding: ordering.Repeat) -> None:
+        """A test that fails without the mutant too may only have minded running twice."""
+        if finding == "passes":
+            self._run_alone(apart.mutant)
+        elif finding == "stands" or apart.repeated:
+            self._decide(apart.mutant, apart.kill)
+        else:
+            again = partial(self._screen_in_full, apart.mutant, Manner(defer=False))
+            self._await(again, QUICK_SCREEN)
 
     def _confirm(self, group: list[Suspect], kills: list[KilledApart], worker: Worker) -> None:
         if len(group) == 1 and not (kills or self._rig.runs_only_tests):

@@ -1,6 +1,5 @@
 """Find out which members of a group are to blame for the tests that failed in its shared run."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import TypeVar
@@ -39,8 +38,9 @@ class Inquiry:
         if sample != self._failed and self._blame(sample):
             return False
         unexplained = self._failed - self._blame(self._failed)
-        self._follow_caches(self._affordable(unexplained, self._carried))
-        return bool(self._failed) and self._are_all_named and not unexplained
+        carried = self._affordable(self._failed, self._carried)
+        self._follow_caches(carried)
+        return bool(carried) and carried == self._failed and self._are_all_named and not unexplained
 
     def parted(self, suspects: list[Suspect]) -> list[Suspect]:
         """Tests that pass with each alone may fail with some together, so halving parts those."""
@@ -72,10 +72,7 @@ class Inquiry:
         """Returns the tests that the killed members were tried on."""
         trials = self._try_each(failed, self._direct, self._screened)
         culprits = [trial for trial in trials if not isinstance(trial[2], Unnoticed)]
-        blamed = Counter(test for _, tests, _ in culprits for test in tests)
         for suspect, _, found in culprits:
-            if isinstance(found, KilledApart) and blamed[found.test] == 1:
-                found = found.kill  # no other can have failed that test in the suite's order
             self._notice(suspect, found)
         return {test for _, tests, found in culprits if found for test in tests}
 

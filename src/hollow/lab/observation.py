@@ -1,5 +1,6 @@
 """What happened in one run: how the process ended, and what the probe saw. Facts, no verdict."""
 
+import sys
 from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -74,6 +75,7 @@ class Observation(Struct):
     frameworks: set[str] = set()  # of every session
     session_command: str = ""
     libraries: tuple[str, ...] = ()  # imported before its first test
+    preloadable: int = sys.maxsize  # how many of them may be imported before the project
     early: set[str] = set()  # sites reached before the first test
     shared: set[str] = set()  # sites reached for more than the current test's sake
     sites: dict[str, list[str]] = {}  # of each watched file that was loaded with counters
@@ -146,6 +148,8 @@ def _note(seen: Observation, kind: str, pid: int, details: tuple[Any, ...]) -> N
             if not seen.test_files:
                 seen.framework, seen.test_files, seen.libraries = details
                 seen.session_command = seen.commands.get(pid, "")
+        case "preloadable", (count,):
+            seen.preloadable = min(seen.preloadable, count)
         case "collecting", (file, seconds):
             seen.collection_seconds[file] = seconds
         case "set-up", _:

@@ -28,7 +28,7 @@ class KilledApart(NamedTuple):
 
     mutant: Mutant
     kill: Outcome
-    repeated: bool  # it stands unless the test is seen to pass in order
+    repeated: bool  # it stands if no way of keeping the order can tell
     test: str  # the one to repeat it with
 
 
@@ -40,7 +40,7 @@ def stalled_apart(rig: Rig, mutant: Mutant, kill: Outcome, way: Way) -> Outcome 
     """A test may hang only for want of what an earlier one leaves. A detour is stopped with no
     clean-up, so one that reaches outward is not repeated."""
     test = kill.killed_by
-    if way != "warm" or not (test and rig.can_take_detours) or rig.seen.reached_outward(test):
+    if way != "warm" or not (test and rig.can_fork_in_mid_suite) or rig.seen.reached_outward(test):
         return kill
     return KilledApart(mutant, kill, repeated=True, test=test)
 
@@ -71,7 +71,7 @@ def _by_process(seen: Observation, kills: Sequence[KilledApart]) -> list[list[Ki
     return list(shares.values())
 
 
-def walk(rig: Rig, worker: Worker, kills: Sequence[KilledApart]) -> Trial:
+def walk(rig: Rig, worker: Worker, kills: Sequence[KilledApart], *, in_place: bool) -> Trial:
     """The clean suite, or one process's share of it, as far as the last of these killers."""
     runs, last = rig.seen.tests, kills[-1].test
     if rig.seen.parallel:
@@ -82,7 +82,7 @@ def walk(rig: Rig, worker: Worker, kills: Sequence[KilledApart]) -> Trial:
     forks: list[Way] = ["warm", "cold"]
     fit = (way for way in forks if not rig.lacks_files(way) and rig.way(worker, way))
     way: Way = next(fit, "command")
-    return carrying(rig, replace(trial, way=way), kills)
+    return carrying(rig, replace(trial, way=way, in_place=in_place), kills)
 
 
 def carrying(rig: Rig, trial: Trial, kills: Sequence[KilledApart]) -> Trial:
@@ -114,4 +114,4 @@ def in_order(apart: KilledApart, seen: Observation) -> Repeat:
         return "passes"
     if twin is None or twin.outcome not in wire.GREEN:
         return "spoiled"
-    return "stands" if failed or apart.repeated else "untaken"
+    return "stands" if failed or apart.kill.reason == "timeout" else "untaken"

@@ -42,5 +42,5 @@ class Proof:
     def _can_resume(self, worker: Worker) -> bool:
         """The copy has been restored since, so the first tests must have left nothing in it."""
         rig = self._rig
-        is_whole = rig.can_take_detours and not rig.seen.flags & {"wrote", "wrote-early"}
+        is_whole = rig.can_fork_in_mid_suite and not rig.seen.flags & {"wrote", "wrote-early"}
         return worker.serves("rest") and is_whole and not self._has_resumed

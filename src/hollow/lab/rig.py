@@ -101,9 +101,14 @@ class Rig:
         return self.runs_only_tests and self.seen.framework == "pytest" and not unwatched
 
     @property
-    def can_take_detours(self) -> bool:
-        """A fork in mid-suite must not share a server or a database with the tests after it."""
-        return not (self.is_tiny or self.keeps_order or "outward-for-all" in self.seen.flags)
+    def repeats_in_order(self) -> bool:
+        """Whether kills are found out of the suite's order, and so need to be."""
+        return not (self.is_tiny or self.keeps_order)
+
+    @property
+    def can_fork_in_mid_suite(self) -> bool:
+        """Such a fork must not share a server or a database with the tests after it."""
+        return self.repeats_in_order and "outward-for-all" not in self.seen.flags
 
     def lacks_files(self, way: Way) -> bool:
         """Whether start-up made some, since cleared away, which only a mutant may need."""
@@ -214,5 +219,6 @@ class Rig:
             runaway_hits=max(MIN_RUNAWAY_HITS, RUNAWAY_FACTOR * self.most_hits(tests)),
             instrument=self.baseline.instrumented,
             lift_coverage_floor=True,
-            preload=self.seen.libraries,
+            sheds_coverage=self.is_plain_pytest and "minds-coverage" not in self.seen.flags,
+            preload=self.seen.libraries[: self.seen.preloadable],
         )

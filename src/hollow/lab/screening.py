@@ -107,7 +107,7 @@ class Screen:
             trim = manner.trim and way != "warm" and not self._tiny
             trial = rig.narrow([mutant.edit], self._in_few_files(tests) if trim else tests, way)
             trial = replace(trial, may_give_up=manner.may_give_up)
-            if way == "warm" and manner.defer and rig.can_take_detours:
+            if way == "warm" and manner.defer and rig.can_fork_in_mid_suite:
                 trial = self._primer.primed(worker, trial, reach)
                 trial = replace(trial, reruns=tuple(self._rerunnable.intersection(tests)))
             seen = stalls.run(rig, worker, trial)
@@ -148,7 +148,7 @@ class Screen:
         """Where it is unclear, a slower way may yet tell."""
         rig, voucher, way = self._rig, self._voucher, trial.way
         can_swap = way == "warm" or (reach.can_be_swapped and reach.in_function)
-        deferred = defer and can_swap and rig.can_take_detours
+        deferred = defer and can_swap and rig.repeats_in_order
         repeater = self._repeater(mutant, reach, seen, kill) if deferred else None
         if repeater and way == "warm" and voucher.is_self_contained(kill, seen):
             passes = seen.cleared >= {kill.killed_by, repeater} or voucher.by_twin(
@@ -157,7 +157,7 @@ class Screen:
             return KilledApart(mutant, kill, repeated=False, test=repeater) if passes else "unclear"
         if rig.lacks_files(way):
             return "unclear"
-        is_stall = deferred and seen.exit.ending == "timeout"
+        is_stall = deferred and rig.can_fork_in_mid_suite and seen.exit.ending == "timeout"
         answer = self._vouch(worker, trial, seen, kill, reach, from_anyone=is_stall)
         if answer != "stands":
             return None if answer == "passes" else answer
@@ -245,8 +245,9 @@ class Screen:
             return self._voucher.alone(worker, short, seen)
         if not self._voucher.fails_again(worker, short, seen):
             return "passes"
-        keeps_order = self._tiny or self._rig.keeps_order
-        twin = self._rig.up_to_killer(trial, kill.killed_by) if keeps_order else short
+        twin = (
+            short if self._rig.repeats_in_order else self._rig.up_to_killer(trial, kill.killed_by)
+        )
         return (
             "stands" if self._voucher.by_twin(worker, twin, from_anyone=from_anyone) else "unclear"
         )

@@ -112,4 +112,4 @@ def _stall_s(trial: Trial) -> float:
 
 
 def _can_move_on(rig: Rig, trial: Trial) -> bool:
-    return trial.way != "command" and not (rig.is_tiny or rig.keeps_order)
+    return trial.way != "command" and rig.repeats_in_order

@@ -43,11 +43,13 @@ class Trial(Struct, frozen=True, kw_only=True):
     stays_inside: bool = False  # it ends before a test takes a port, a lock or an outside file
     fork_at_start: str | None = None  # the arguments of the process to serve cold forks from
     lift_coverage_floor: bool = False
+    sheds_coverage: bool = False  # a fork runs without pytest-cov
     doomed: str | None = None  # a test that the probe makes fail
     true_exit: bool = False  # plugins have their say on how a run of a few tests ends
     on_disk_only: bool = False  # checkers read the edit, but Python runs the original
     # Each tried in a fork, just before its test, for at most so many seconds.
     detours: tuple[tuple[str, Mutant, float], ...] = ()
+    in_place: bool = False  # they are tried in the process itself
     witness: dict[str, Any] | None = None
     preload: tuple[str, ...] = ()
 

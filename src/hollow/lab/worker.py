@@ -145,6 +145,7 @@ class Worker:
         swapped = {*contents, *(mutant.file for _, mutant, _ in trial.detours)}
         plan = self._standing_plan | {
             "detours": detours,
+            "in_place": trial.in_place,
             "unedited": {file: sources[file].content for file in swapped if detours},
             "events": str(self.events),
             "instrument": trial.instrument,
@@ -167,6 +168,7 @@ class Worker:
             "runaway_hits": trial.runaway_hits,
             "breaks_loops": trial.breaks_loops,
             "lift_coverage_floor": trial.lift_coverage_floor or bool(focus.tests),
+            "sheds_coverage": trial.sheds_coverage,
             "edited": tuple(
                 (edit.file, sources[edit.file].content.count(b"\n", 0, edit.start) + 1)
                 for edit in trial.edits

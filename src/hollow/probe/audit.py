@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import inputs, loading, wire
+from . import inputs, loading, variables, wire
 from .inputs import DEVICES, absolute
 from .state import state
 
@@ -50,6 +50,7 @@ def install() -> None:
         **dict.fromkeys(("os.listdir", "os.scandir"), inputs.note_listing),
         **dict.fromkeys(("fcntl.flock", "fcntl.lockf"), _locked),
         **dict.fromkeys(SPAWNS, _spawned),
+        **dict.fromkeys(("os.putenv", "os.unsetenv"), variables.note_change),
         "socket.connect": _dialled,
         "socket.sendto": _outward,
         **dict.fromkeys(("os.fork", "os.forkpty"), _forked),

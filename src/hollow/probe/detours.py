@@ -14,7 +14,7 @@ from functools import partial
 from . import audit, descriptors, server, swap
 from .state import state
 
-PASSED, FAILED = 64, 65  # any other exit means that the detour could not be taken
+PASSED, FAILED, UNTAKEN = 64, 65, 1  # any other exit is like the last
 MOST_HANGS = 2  # of forks that wait for a thread which they lack
 
 _hangs: list[str] = []
@@ -26,7 +26,7 @@ def take(test: str) -> None:
     open_files = descriptors.Descriptors(server.standard_streams) if detours else None
     if not open_files or open_files.is_tied_down:
         return
-    # Cut off from what earlier tests left open, a fork can still pass, but a failure says nothing.
+    # Cut off from what earlier tests left open, a fork may fail for that alone.
     is_cut_off = server.leaves_behind(open_files) or state.shares_outside
     if is_cut_off and audit.uses_unseen_driver():
         return
@@ -35,40 +35,39 @@ def take(test: str) -> None:
             return
         original = state.plan.unedited[file]
         source = original[:start] + replacement + original[end:]
-        fork = partial(_fork, open_files, file, source, limit_s, is_cut_off)
-        code = fork([(file, line)])
+        fork = partial(_fork, open_files, limit_s, is_cut_off, file)
+        code = fork(source, [(file, line)])
         if code == PASSED:  # this run's own mutants may have hidden it, or a new closure lacked it
             swap.survey()
-            again = fork([*state.plan.edited, (file, line)])
+            again = fork(source, [*state.plan.edited, (file, line)])
             code = again if again in (None, FAILED) else PASSED
+        if code == FAILED and is_cut_off:
+            twin = fork(original, [(file, line)])
+            code = FAILED if twin == PASSED else UNTAKEN if twin == FAILED else twin
         if code is None:
             return
         if code == -signal.SIGALRM and is_cut_off:
             _hangs.append(name)
-        if code == PASSED or (code == FAILED and not is_cut_off):
+        if code in (PASSED, FAILED):
             state.emit("detour", name, code == FAILED)
 
 
 def _fork(
     open_files: descriptors.Descriptors,
-    file: str,
-    source: bytes,
     limit_s: float,
     is_cut_off: bool,
+    file: str,
+    source: bytes,
     swaps: list[tuple[str, int]],
 ) -> int | None:
     """The fork's exit code, or None in the fork itself. The last swap must succeed."""
     swap.live_functions(file)
-    path, aside = f"{state.plan.copy}/{file}", f"{state.desk}/aside"
-    os.rename(path, aside)
     try:
-        with open(path, "wb") as stream:
-            stream.write(source)
-        shutil.copymode(aside, path)
+        put_on_disk(file, source)
         child = server.fork_quietly()
     except OSError:
-        os.rename(aside, path)
-        return 1
+        put_back(file)
+        return UNTAKEN
     if not child:
         state.plan.events, state.plan.stays_inside, state.on_detour = "", is_cut_off, True
         with suppress(Exception):
@@ -80,12 +79,25 @@ def _fork(
             done = [f not in state.loaded or swap.swap(f, line, sources[f]) for f, line in swaps]
             if done[-1]:
                 return None
-        os._exit(1)
+        os._exit(UNTAKEN)
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    os.rename(aside, path)
+    put_back(file)
     open_files.rewind()
     return code
 
 
 def end(*, failed: bool) -> None:
     os._exit(FAILED if failed else PASSED)
+
+
+def put_on_disk(file: str, source: bytes) -> None:
+    """For a child, or a late import."""
+    path, aside = f"{state.plan.copy}/{file}", f"{state.desk}/aside"
+    os.rename(path, aside)
+    with open(path, "wb") as stream:
+        stream.write(source)
+    shutil.copymode(aside, path)
+
+
+def put_back(file: str) -> None:
+    os.rename(f"{state.desk}/aside", f"{state.plan.copy}/{file}")

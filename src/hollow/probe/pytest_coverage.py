@@ -1,36 +1,44 @@
-"""Leave pytest-cov out where nobody reads its report. It can cost more than the tests do."""
+"""Switch pytest-cov off in forks, where nobody reads its report. It can cost more than tests do."""
 
 from __future__ import annotations
 
-from contextlib import suppress
+import sys
 from typing import Any
 
 from .state import state
 
 
 def leave_out(early_config: Any) -> None:
-    """Only a baseline must reach a floor, since losing coverage is no kill."""
-    options, plan = early_config.known_args_namespace, state.plan
-    if plan.unheard and plan.instrument and getattr(options, "cov_source", None):
-        is_baseline = plan.record and plan.tests is None
-        if not (is_baseline and _has_floor(options)):
-            options.cov_source = []
+    """Before it starts."""
+    options = early_config.known_args_namespace
+    if state.forked and state.plan.sheds_coverage and hasattr(options, "no_cov"):
+        options.no_cov = True
+    elif state.plan.record and getattr(options, "cov_source", None):
+        _notice_looks_at_the_tracer()
 
 
 def stop(config: Any) -> None:
-    """In a fork of such a baseline."""
+    """In a fork of a process where it has started."""
     plugins = config.pluginmanager
-    if state.plan.unheard and (plugin := plugins.getplugin("_cov")) and plugin.cov_controller:
+    plugin = plugins.getplugin("_cov")
+    if state.plan.sheds_coverage and plugin and plugin.cov_controller:
         plugin.cov_controller.pause()
         for name in filter(plugins.has_plugin, ("_cov", "_cov_contexts")):
             plugins.unregister(name=name)
 
 
-def _has_floor(options: Any) -> bool:
-    if options.cov_fail_under is not None:
-        return bool(options.cov_fail_under)
-    with suppress(Exception):  # the plugin will tell of a broken configuration
-        from coverage import Coverage
+def notice_its_fixture(items: list[Any]) -> None:
+    if any("cov" in getattr(item, "fixturenames", ()) for item in items):
+        state.emit("minds-coverage")
 
-        return bool(Coverage(config_file=options.cov_config).get_option("report:fail_under"))
-    return True
+
+def _notice_looks_at_the_tracer() -> None:
+    gettrace = sys.gettrace
+
+    def noticed() -> Any:
+        if state.in_copy(sys._getframe(1).f_code.co_filename):
+            sys.gettrace = gettrace
+            state.emit("minds-coverage")
+        return gettrace()
+
+    sys.gettrace = noticed

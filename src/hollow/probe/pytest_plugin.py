@@ -122,6 +122,7 @@ class Observer:
         hooks = session.config.hook
         if state.plan.record:
             pytest_others.report(hooks, self._exit_handlers)
+            pytest_coverage.notice_its_fixture(session.items)
         if self._leads_workers:
             return
         if state.plan.focus:
@@ -140,6 +141,8 @@ class Observer:
             self._session.announce()
             self._skip_rendering()
             pytest_coverage.stop(session.config)
+        if state.plan.in_place:
+            session.config.option.maxfail = 0
         if state.plan.primes:
             prime(self._session, *self._session.chosen(tests))
         if state.plan.tests is not None:
@@ -159,7 +162,7 @@ class Observer:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
-        if state.on_detour or state.is_narrow_fork:
+        if state.is_forked_detour or state.is_narrow_fork:
             pytest_output.skip_traceback(item)
         report = (yield).get_result()
         if state.plan.doomed and call.when == "call" and item is self._tests.get(state.plan.doomed):
@@ -185,8 +188,12 @@ class Observer:
     def pytest_runtest_teardown(self, item: Any) -> None:
         if state.on_detour:  # the wider fixtures are still the suite's
             stack = item.session._setupstate
-            tear_down = type(stack).teardown_exact
-            stack.teardown_exact = lambda *nodes: tear_down(stack, *nodes[:-1], item.parent)
+
+            def tear_down(*nodes: Any) -> None:
+                del stack.teardown_exact
+                stack.teardown_exact(*nodes[:-1], item.parent)
+
+            stack.teardown_exact = tear_down
 
     def pytest_runtest_logfinish(self) -> None:
         if not (state.on_detour and self._will_retry):

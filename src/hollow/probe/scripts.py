@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
@@ -26,26 +27,38 @@ def _run_instead(event: str, arguments: tuple[Any, ...]) -> None:
         return
     names = vars(sys.modules["__main__"])
     names.update(__file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path))
+    ending: list[BaseException] = []
+    atexit.register(_die_if_interrupted, ending)  # the first to be registered runs last
     try:
         exec(loading.instrumented(file, path), names)
     except SystemExit:
         raise
-    except BaseException as raised:
-        error = raised.with_traceback(raised.__traceback__ and raised.__traceback__.tb_next)
-    else:
-        sys.exit()
-    report = (type(error), error, error.__traceback__)
-    sys.audit("sys.excepthook", sys.excepthook, *report)
-    sys.excepthook(*report)
-    if isinstance(error, KeyboardInterrupt):
-        import atexit
+    except BaseException as error:
+        ending.append(error.with_traceback(error.__traceback__ and error.__traceback__.tb_next))
+    finally:
+        _flush()
+    for uncaught in ending:
+        report = (type(uncaught), uncaught, uncaught.__traceback__)
+        sys.audit("sys.excepthook", sys.excepthook, *report)
+        sys.excepthook(*report)
+    sys.exit(len(ending))
+
+
+def _die_if_interrupted(ending: list[BaseException]) -> None:
+    if ending and isinstance(ending[0], KeyboardInterrupt):
         import signal
 
-        atexit._run_exitfuncs()
-        sys.stdout.flush()
+        _flush()
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
-    sys.exit(1)
+
+
+def _flush() -> None:
+    for stream in (sys.stderr, sys.stdout):
+        try:  # noqa: SIM105 - every process loads this module, so it imports little
+            stream.flush()
+        except Exception:
+            pass
 
 
 def count_in_run_path(runpy: ModuleType) -> None:

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from . import audit, checks, imports, inputs, patterns, rerun, wire
 from .names import may_be_another, portable
@@ -36,6 +36,13 @@ def describe(error: BaseException) -> Failure:
 def in_focus(test_id: str, file: str) -> bool:
     pattern = state.plan.focus.get(file)
     return pattern is not None and bool(re.search(pattern, portable(test_id)))
+
+
+def _detours() -> Any:
+    """Imported late, since they import much of the probe."""
+    from . import detours, in_place
+
+    return in_place if state.plan.in_place else detours
 
 
 class Session:
@@ -88,13 +95,14 @@ class Session:
             state.emit("missing")
         if audit.uses_unseen_driver():
             audit.leave_if_bound_inside()
+        if state.plan.in_place:
+            wanted = _detours().listed(wanted)
         return [tests[name] for name in wanted if name in tests]
 
     def start(self, test: str) -> None:
         if state.plan.detours and not state.on_detour:
-            from . import detours
-
-            detours.take(test)
+            self._failed_on_detour = False
+            _detours().take(test)
         self._shared.update(self._take_hits())
         self._spent += bool(self._spent)
         state.test, state.test_started, state.outward = test, state.now(), wire.INSIDE
@@ -129,9 +137,8 @@ class Session:
 
     def end(self, outcome: str) -> None:
         if state.on_detour:
-            from . import detours
-
-            detours.end(failed=self._failed_on_detour)
+            _detours().end(failed=self._failed_on_detour)
+            state.test = None
         if state.ran_away:
             with suppress(OSError):
                 os.unlink(f"{state.desk}/{wire.RUNAWAY}")  # it was long, not endless
@@ -155,7 +162,7 @@ class Session:
         return 0 < state.plan.patience <= self._spent
 
     def finish(self, status: int) -> None:
-        if state.on_detour:
+        if state.is_forked_detour:
             os._exit(1)
         if state.is_narrow_fork:  # what it inherited is not its to clean up
             patterns.leave_for_server()

@@ -51,6 +51,10 @@ class State:
     def is_narrow_fork(self) -> bool:
         return self.forked == "warm" and self.plan.tests is not None
 
+    @property
+    def is_forked_detour(self) -> bool:
+        return self.on_detour and not self.plan.in_place
+
     def read(self, path: str) -> bytes:
         with self._file(path) as stream:
             return stream.readall()
@@ -87,7 +91,7 @@ class State:
         self.emit("hits", {site: 1})
 
     def _run_away(self, hits: int) -> None:
-        if self.on_detour:
+        if self.is_forked_detour:
             os._exit(1)
         self.ran_away = True
         self._close(self._open(f"{self.desk}/{wire.RUNAWAY}", os.O_CREAT))

@@ -98,6 +98,11 @@ def toggle() -> bool:
     return bool(_replaced)
 
 
+def undo() -> None:
+    toggle()
+    _replaced.clear()
+
+
 def _compiled_once(
     file: str, source: bytes, function: instrument.Function, live: list[CodeType]
 ) -> tuple[CodeType, list[str]]:

@@ -83,6 +83,7 @@ def _observed(result: Any, session: Session) -> Any:
 
     def start(test: Any) -> None:
         outcome[0] = "passed"
+        result.failfast &= not state.plan.in_place
         session.start(portable(test.id()))
 
     def stop(_test: Any) -> None:

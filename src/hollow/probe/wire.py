@@ -74,9 +74,11 @@ class Plan:
     doomed: str | None = None  # make this test fail, once it has done its work
     true_exit = False  # though it runs only a few tests, it ends as the command would
     lift_coverage_floor = False
+    sheds_coverage = False  # a fork runs without pytest-cov
     runaway_hits = 0
     breaks_loops = False  # give up at the first sign of an endless loop
     detours: dict[str, list[tuple[Any, ...]]] = {}  # noqa: RUF012 - mutants to try at each test
+    in_place = False  # they are taken with no fork
     unedited: dict[str, bytes] = {}  # noqa: RUF012 - the files that they edit
     witness: dict[str, Any] | None = None  # what to record in the edited file
     terse = False  # nobody reads this run's output

@@ -2,12 +2,16 @@
 "use strict";
 
 const { before } = require("./hooks.cjs");
-const { state, emit } = require("./state.cjs");
+const { state, emit, isInSession } = require("./state.cjs");
 
 const report = () => emit("may-have-last-word");
 
-const isProjects = (place) =>
-  typeof place === "string" && place.includes(`${state.plan.copy}/`) && !place.includes("/node_modules/");
+function isProjects(place) {
+  if (typeof place !== "string") return false;
+  const isViteConfiguration = place.includes("/node_modules/.vite-temp/");
+  const isInCopy = place.includes(`${state.plan.copy}/`) && !place.includes("/node_modules/");
+  return isInCopy || isViteConfiguration;
+}
 
 /** Of the reporters and the like that a runner is to load. */
 const noteModules = (paths) => paths.some(isProjects) && report();
@@ -18,12 +22,10 @@ function isCalledByProject() {
 }
 
 function install() {
-  let isListening = false;
-  process.on("newListener", (event) => {
-    isListening ||= ["exit", "beforeExit"].includes(event) && isCalledByProject();
-  });
-  before(process, "exit", () => state.leads && isCalledByProject() && report());
-  before(process, "emit", ([event]) => event === "exit" && state.leads && isListening && report());
+  // A runner that stays alive does not get as far as its listeners.
+  const note = () => (state.leads || !isInSession()) && isCalledByProject() && report();
+  process.on("newListener", (event) => ["exit", "beforeExit"].includes(event) && note());
+  before(process, "exit", note);
 }
 
 module.exports = { install, report, noteModules };

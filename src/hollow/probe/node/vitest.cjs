@@ -72,6 +72,9 @@ function narrowToFocus(vitest) {
   vitest.setGlobalTestNamePattern?.(new RegExp(pattern));
 }
 
+const exitsAtClose = ({ buildEnd, closeBundle }) =>
+  [buildEnd, closeBundle].some((hook) => /process\.exit/.test(hook?.handler ?? hook));
+
 class Reporter {
   #told = new WeakSet();
 
@@ -83,7 +86,9 @@ class Reporter {
     }
     for (const project of vitest.projects) {
       // Shared packages lie outside the copy, where Vite would not serve them.
-      (project.vite ?? project.server).config.server.fs.allow.push(...state.plan.shared);
+      const { server, plugins } = (project.vite ?? project.server).config;
+      server.fs.allow.push(...state.plan.shared);
+      if (plugins.some(exitsAtClose)) lastWord.report();
     }
     Object.assign(process.env, TMPDIR && { TMPDIR });
     narrowToFocus(vitest);
