@@ -68,3 +68,21 @@ def test_only_the_mutants_that_it_runs_pay_for_it_again(repo, tmp_path):
     assert len(mutants) - len(in_fixture) == 6
     # The baseline, the priming and the repeats in order have one each.
     assert set_ups < len(mutants) + 3
+
+
+def test_a_fixture_that_a_classs_fixture_asks_for_by_name_is_primed(repo, tmp_path):
+    source = "".join(f"def fee{n}(a):\n    return a * {n + 3}\n" for n in range(6))
+    checks = "".join(f"    def test_{n}(self): assert fee{n}(2) == {2 * n + 6}\n" for n in range(6))
+    tests = (
+        "import os, time, pytest\nfrom bank.fees import *\n"
+        "@pytest.fixture(scope='session')\n"
+        f"def slow(): os.mkfifo(f'{tmp_path}/mark{{os.getpid()}}'); time.sleep(0.1)\n"
+        "@pytest.fixture(scope='class', autouse=True)\n"
+        "def asks(request): request.getfixturevalue('slow')\n"
+        f"class TestFees:\n    def test_first(self): pass\n{checks}"
+    )
+    project(repo, with_tests(tests, **{"bank/fees.py": source}))
+    report = mutate(repo, "-j1", "--operators", "arithmetic-swap")
+
+    assert [mutant["status"] for mutant in report["mutants"]] == ["killed"] * 6
+    assert len(list(tmp_path.glob("mark*"))) == 3  # the baseline, the priming, and the repeat

@@ -1,5 +1,7 @@
 """Sharing a run, forking, swapping code and running a test apart change no verdict."""
 
+import socket
+
 import pytest
 from projects import mutate, project, true_status, verdicts, with_status, with_tests
 
@@ -283,3 +285,44 @@ def test_a_library_reads_the_variable_that_a_mutant_sets_for_it(repo, tmp_path, 
     report = mutate(repo, "--operators", "arithmetic-swap", env={"PYTHONPATH": str(tmp_path)})
 
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
+
+
+@pytest.mark.parametrize(("port", "twins"), [("own.getsockname()[1]", 1), ("OTHERS", 2)])
+def test_a_port_that_the_system_chose_for_a_test_is_no_collision(repo, tmp_path, port, twins):
+    with socket.create_server(("127.0.0.1", 0)) as others:
+        tests = f"""
+            import os, socket, time
+            from bank.fees import fee
+            OTHERS = {others.getsockname()[1]}
+            def test_fee():
+                with socket.create_server(("127.0.0.1", 0)) as own:
+                    socket.create_connection(("127.0.0.1", {port})).close()
+                time.sleep(0.3)
+                assert fee(7, 3) == 21
+                os.mkfifo(f"{tmp_path}/passed{{os.getpid()}}")
+            """
+        project(repo, with_tests(tests))
+        report = mutate(repo, "--operators", "arithmetic-swap", "-j1")
+
+    assert [mutant["status"] for mutant in report["mutants"]] == ["killed"]
+    assert len(list(tmp_path.glob("passed*"))) == twins + 2  # and the baseline, and the repeat
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_tests_that_spoil_each_other_are_tried_in_their_order(repo, tmp_path, strong, status):
+    """By its name the spoiler would come first."""
+    tests = """
+        import pytest
+        from bank.fees import fee
+        SPOILED = []
+        @pytest.mark.parametrize("n", range(9))
+        def test_other(n): assert not SPOILED; CHECK(fee(7, 3) == 21)
+        def test_fee(): SPOILED.append(fee(7, 3))
+        """
+    (tmp_path / "starting.py").write_text(f"import os; os.system('echo >> {tmp_path}/starts')")
+    project(repo, with_tests(tests), strong=strong)
+    words = ("--operators", "arithmetic-swap", "-j1")
+    report = mutate(repo, *words, command="pytest -p starting", env={"PYTHONPATH": str(tmp_path)})
+
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]
+    assert (tmp_path / "starts").read_text() == "\n"

@@ -77,7 +77,9 @@ class Confirmation:
             self._ruling.again = [self._group]
         else:
             self._judge.proof.demand(self._worker)
-            self._try_again(inquiry.parted(self._without_unseen(self._group)))
+            rest = self._without_unseen(self._group)
+            for part in inquiry.halves(rest) if len(rest) == len(self._group) else [rest]:
+                self._try_again(part)
 
     def _shows_every_failure(self, seen: Observation) -> bool:
         """Whether the run would have passed but for the tests that were seen to fail."""

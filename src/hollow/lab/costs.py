@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from hollow.lab.observation import Observation
 
-WORTH_PRIMING_S = 0.2
+WORTH_PRIMING_S = 0.05
 
 Fixture = tuple[str, str]  # its name and place
 

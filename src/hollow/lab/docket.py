@@ -49,6 +49,7 @@ class Docket:
         self._held: list[tuple[Mutant, Outcome | KilledApart]] = []
         self._apart: list[KilledApart] = []
         self._has_run_whole = False
+        self._detours_fork = self._rig.can_fork_in_mid_suite  # until one could not
 
     def add(self, mutants: Iterable[Mutant]) -> None:
         with self._lock:
@@ -167,7 +168,7 @@ class Docket:
 
     def _start_whole_runs(self, groups: list[list[Suspect]], kills: list[KilledApart]) -> None:
         rig, cores = self._rig, self._rig.crew.jobs
-        if not rig.can_fork_in_mid_suite:
+        if not self._detours_fork:
             self._walk_in_place(kills)
             kills = []
         if kills and not (groups or self._has_run_whole or self._judge.proof.is_green):
@@ -200,7 +201,9 @@ class Docket:
     def _hear_detours(self, kills: list[KilledApart], seen: Observation) -> None:
         findings = {apart: ordering.in_order(apart, seen) for apart in kills}
         with self._lock:
-            self._walk_in_place([apart for apart in kills if findings[apart] == "untaken"])
+            if untaken := [apart for apart in kills if findings[apart] == "untaken"]:
+                self._detours_fork = False
+                self._walk_in_place(untaken)
             for apart, finding in findings.items():
                 if finding == "stands":
                     self._decide(apart.mutant, apart.kill)

@@ -10,10 +10,13 @@ from hollow.lab.grouping import Suspect
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart, killer_of
+from hollow.lab.reach import FEW_TESTS
 from hollow.lab.reading import Outcome
 from hollow.lab.screening import Found, Manner, Unnoticed
 from hollow.lab.worker import Worker
 from hollow.model import Mutant
+
+SHARE_FOR_A_SAMPLE = 0.3  # of a whole run
 
 T = TypeVar("T")
 TestsOf = Callable[[Suspect, Collection[str]], list[str]]  # what to run, given some failed tests
@@ -34,20 +37,36 @@ class Inquiry:
     def explains_all(self) -> bool:
         """Tries members alone. True if the killed ones account for every failed test, and the
         rest pass all of those that they reach."""
-        sample = self._affordable(self._failed, self._direct)
-        if sample != self._failed and self._blame(sample):
-            return False
-        unexplained = self._failed - self._blame(self._failed)
-        carried = self._affordable(self._failed, self._carried)
+        failed = self._failed
+        sample = self._affordable(failed, self._direct)
+        unexplained = failed - self._blame(sample)
+        carried = self._affordable(failed, self._carried)
         self._follow_caches(carried)
-        return bool(carried) and carried == self._failed and self._are_all_named and not unexplained
+        return (
+            bool(failed) and sample == carried == failed and self._are_all_named and not unexplained
+        )
 
-    def parted(self, suspects: list[Suspect]) -> list[Suspect]:
-        """Tests that pass with each alone may fail with some together, so halving parts those."""
+    def halves(self, suspects: list[Suspect]) -> tuple[list[Suspect], list[Suspect]]:
+        """Tests that pass with each alone may fail with some together, so try to part those."""
         near = [suspect for suspect in suspects if _at_risk(suspect, self._failed)]
-        others = [suspect for suspect in suspects if suspect not in near]
-        half = (len(near) + 1) // 2
-        return [*near[:half], *others, *near[half:]]
+        ordered = [*near, *(suspect for suspect in suspects if suspect not in near)]
+        # Any two differ in some bit of their place.
+        splits = [
+            tuple([s for n, s in enumerate(ordered) if n >> bit & 1 == side] for side in (0, 1))
+            for bit in range(max(len(near) - 1, 1).bit_length())
+        ]
+        calm = (split for split in splits[1:] if not any(map(self._fail_together, split)))
+        needs_another = len(splits) > 1 and any(map(self._fail_together, splits[0]))
+        first, second = next(calm, splits[0]) if needs_another else splits[0]
+        return first, second
+
+    def _fail_together(self, suspects: list[Suspect]) -> bool:
+        rig, worker = self._judge.rig, self._worker
+        tests = self._judge.coverage.ranked(suspects[0].mutant, self._failed)[:FEW_TESTS]
+        if not (tests and rig.way(worker, "cold")):
+            return False
+        trial = rig.narrow((suspect.mutant.edit for suspect in suspects), tests, "cold")
+        return not rig.run(worker, replace(trial, patience=1)).passed
 
     def _direct(self, suspect: Suspect, failed: Collection[str]) -> list[str]:
         if suspect.screened.complete:
@@ -61,12 +80,15 @@ class Inquiry:
         """Less the slowest, where another shared run would cost less than trying them all."""
         rig = self._judge.rig
         known = sorted(failed & rig.seen.tests.keys(), key=lambda name: rig.costs.of([name]))
-        while (
-            len(known) > 1
-            and sum(rig.costs.of(tests_of(each, known)) for each in self.rest) > rig.whole_run_s
-        ):
-            failed = set(known := known[: len(known) * 3 // 4])
-        return failed
+
+        def seconds(tests: list[str]) -> float:
+            return sum(rig.costs.of(tests_of(suspect, tests)) for suspect in self.rest)
+
+        if seconds(known) <= rig.whole_run_s:
+            return failed
+        while len(known) > 1 and seconds(known) > rig.whole_run_s * SHARE_FOR_A_SAMPLE:
+            known = known[: len(known) * 3 // 4]
+        return set(known)
 
     def _blame(self, failed: set[str]) -> set[str]:
         """Returns the tests that the killed members were tried on."""

@@ -169,7 +169,7 @@ class Coverage:
         strangers = self._traits.keys() & set(failed).difference(reach.tests)
         later = [name for name in strangers if self._order[name] > self._order[reach.tests[0]]]
         first = filter(self._traits.get, reach.tests[:FEW_TESTS])
-        return sorted([*first, *later], key=self._order.__getitem__) if later else []
+        return self.in_order([*first, *later]) if later else []
 
     def _namesakes(self, mutant: Mutant) -> list[str]:
         """The tests that share with the mutant's class or file a word that few tests have."""
@@ -181,8 +181,10 @@ class Coverage:
         return []
 
     def _tests_at(self, sites: Collection[str]) -> list[str]:
-        names = {name for site in sites for name in self._tests.get(site, ())}
-        return sorted(names, key=self._order.__getitem__)
+        return self.in_order({name for site in sites for name in self._tests.get(site, ())})
+
+    def in_order(self, tests: Iterable[str]) -> list[str]:
+        return sorted(tests, key=self._order.__getitem__)
 
     def at_line(self, file: str, line: int) -> list[str | None]:
         """Who ran the statement on a line; None stands for the import."""

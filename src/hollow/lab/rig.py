@@ -59,6 +59,7 @@ class Rig:
         self.is_lone_runner = plain or self.runs_only_tests or is_its_process
         self.costs = Costs(seen)
         self.test_seconds = self.costs.of(seen.tests)
+        self.most_hits_of_all = self.most_hits(seen.tests)
         self.can_narrow = baseline.instrumented and seen.sessions == 1 and bool(seen.test_files)
         self.short_cuts = short_cuts and self.can_narrow and not RETRIES.search(command)
         # A fork would skip a checker that stops some mutants before the tests.

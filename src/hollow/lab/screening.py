@@ -125,6 +125,10 @@ class Screen:
             found = self._believed(worker, mutant, reach, trial, seen, outcome, defer=manner.defer)
             if found != "unclear":
                 return found
+            # One test may have spoiled another that it otherwise follows.
+            in_order = self._coverage.in_order(tests)
+            if rig.repeats_in_order and outcome.killed_by in tests[1:] and in_order != list(tests):
+                return self.against(worker, mutant, reach, in_order, manner)
         return None
 
     @cached_property

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from hollow.lab.observation import Observation
 from hollow.lab.reading import Outcome
-from hollow.lab.rig import RUNAWAY_FACTOR, Rig
+from hollow.lab.rig import MIN_RUNAWAY_HITS, RUNAWAY_FACTOR, Rig
 from hollow.lab.trial import Trial
 from hollow.lab.worker import Worker
 
@@ -101,7 +101,9 @@ def _hastened(rig: Rig, trial: Trial) -> Trial:
         limits = limits._replace(seconds=limits.seconds * SHARE_TO_WASTE)
     if not moves_on:
         return replace(trial, limits=limits)
-    hits = max(HASTY_HITS, RUNAWAY_FACTOR * rig.most_hits(tests))
+    # Apart from the suite, a test may have to fill a cache that an earlier one did.
+    filling = min(2 * rig.most_hits_of_all, MIN_RUNAWAY_HITS)
+    hits = max(HASTY_HITS, filling, RUNAWAY_FACTOR * rig.most_hits(tests))
     return replace(
         trial, breaks_loops=True, limits=limits._replace(if_runaway=0), runaway_hits=hits
     )

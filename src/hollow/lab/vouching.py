@@ -25,6 +25,7 @@ class Voucher:
         self._rig = rig
         self._passed: dict[tuple[object, ...], list[Trial]] = defaultdict(list)
         self._leaned_on: dict[tuple[Worker, object], Trial] = {}  # twins, for later kills
+        self._passed_in_a_row: set[object] = set()
         self._rounds = 1
         self._steady: bool | None = None
         self.saw_flakiness = not rig.baseline.steady
@@ -120,8 +121,13 @@ class Voucher:
         return self._twins_pass(worker, clean)
 
     def _twins_pass(self, worker: Worker, trial: Trial) -> bool:
-        """At least two in a row, or a test that fails every other time would fit the pattern."""
-        return all(self._rig.twin(worker, trial) for _ in range(self._rounds + 1))
+        """Two in a row at first, or a test that fails every other time would fit the pattern."""
+        key = (trial.way, trial.tests, self._rounds)
+        rounds = self._rounds + (key not in self._passed_in_a_row)
+        if not all(self._rig.twin(worker, trial) for _ in range(rounds)):
+            return False
+        self._passed_in_a_row.add(key)
+        return True
 
     def _note_chance(self) -> None:
         self.saw_flakiness, self._rounds = True, ROUNDS_WHEN_FLAKY

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
+from _weakref import ref
 
 from . import inputs, loading, variables, wire
 from .inputs import DEVICES, absolute
@@ -21,11 +22,13 @@ if TYPE_CHECKING:
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 SYSTEM = ("/usr/", "/etc/", "/lib/", "/opt/", "/System/", "/Library/", "/private/etc/")
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 SPAWNS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
 
 _SEPARATORS = str.maketrans(dict.fromkeys("'\"[](),;<>=|&", " "))
 
 _installed: tuple[str, ...] = ()
+_listeners: list[Any] = []  # weak references to sockets that were bound to port 0
 
 
 class Trespass(PermissionError):
@@ -98,9 +101,21 @@ def _outward(*_: object, how: int = wire.LASTING) -> None:
         state.emit("outward", how)
 
 
-def _dialled(*_: object) -> None:
-    if inputs.package_of(sys._getframe(2)) != "pytest_rerunfailures":  # calling its own leader
+def _dialled(_socket: object, address: Any) -> None:
+    is_own_leader = inputs.package_of(sys._getframe(2)) == "pytest_rerunfailures"
+    if not (is_own_leader or _is_served_here(address)):
         _outward()
+
+
+def _is_served_here(address: Any) -> bool:
+    """By this process, on a port that the system chose, which no other worker can have."""
+    if not (isinstance(address, tuple) and address[0] in LOOPBACK):
+        return False
+    _listeners[:] = [held for held in _listeners if (one := held()) and one.fileno() >= 0]
+    try:
+        return any(held().getsockname()[1] == address[1] for held in _listeners)
+    except Exception:
+        return False  # a fork has been cut off from it
 
 
 def _forked(*_: object) -> None:
@@ -124,11 +139,13 @@ def _spawned(*call: Any) -> None:
     _forked()
 
 
-def _bound(_socket: object, address: Any) -> None:
+def _bound(socket: object, address: Any) -> None:
     if not isinstance(address, tuple):
         _changed(address)
-    elif address[1]:  # port 0 cannot collide
+    elif address[1]:
         _outward()
+    else:
+        _listeners.append(ref(socket))
 
 
 def _connected(database: Any) -> None:
