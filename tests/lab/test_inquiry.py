@@ -100,3 +100,17 @@ def test_a_member_that_fails_a_test_only_apart_does_not_take_anothers_blame(repo
     mutants, _ = judged(repo, tmp_path, source, tests)
 
     assert [mutant["status"] for mutant in mutants] == ["survived", "killed"]
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_a_member_that_switches_a_test_off_does_not_hide_another(repo, tmp_path, strong, status):
+    tests = """
+        import time, pytest
+        from bank.fees import HAS_FEES, RATE
+        def test_quick(): pass
+        @pytest.mark.skipif(not HAS_FEES, reason="no fees")
+        def test_slow(): time.sleep(0.5); CHECK(RATE == 21)
+        """
+    mutants, _ = judged(repo, tmp_path, "HAS_FEES = True\nRATE = 7 * 3\n", tests, strong=strong)
+
+    assert [mutant["status"] for mutant in mutants] == ["survived", status]

@@ -91,7 +91,14 @@ class Confirmation:
     def _clear(self, suspects: list[Suspect], seen: Observation) -> None:
         """No test failed for these, so they survive unless another member hid them."""
         shared = len(self._group) > 1
-        disturbed = [s for s in suspects if (shared or s.stands_for) and not s.is_undisturbed(seen)]
+        # One member may have switched tests on or off that would have failed for another.
+        others_ran = shared and _tests_run(seen) != _tests_run(self._rig.seen)
+        disturbed = [
+            suspect
+            for suspect in suspects
+            if (others_ran and not suspect.screened.complete)
+            or ((shared or suspect.stands_for) and not suspect.is_undisturbed(seen))
+        ]
         calm = [suspect for suspect in suspects if suspect not in disturbed]
         self._try_again(disturbed)
         # A mutant that was reached against expectation may have hidden any other.
@@ -113,3 +120,8 @@ class Confirmation:
                 self._ruling.again.append(part)
             else:
                 self._ruling.alone += part
+
+
+def _tests_run(seen: Observation) -> int:
+    """Their number, since some tests have another name in each process."""
+    return sum(run.outcome != "skipped" for run in seen.tests.values())

@@ -8,18 +8,18 @@ from typing import Protocol
 
 from hollow.lab import ordering, stalls
 from hollow.lab.confirming import Confirmation
-from hollow.lab.grouping import Suspect, fixed_in, grouped, suspect_of, with_stand_ins
+from hollow.lab.grouping import Suspect, grouped, suspect_of, with_stand_ins
 from hollow.lab.judge import Judge
-from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart, killer_of
 from hollow.lab.reach import Reach
 from hollow.lab.reading import SURVIVED, Outcome
+from hollow.lab.repeats import Answer, Repeats
 from hollow.lab.screening import Found, Manner, Unnoticed
 from hollow.lab.stalls import Stalled
 from hollow.lab.worker import Worker
 from hollow.model import Mutant
 
-URGENT, OUTWARD_SCREEN, SLOW_SCREEN, QUICK_SCREEN, SLEEP, WHOLE_RUN, SPARE_TIME = range(7)
+URGENT, OUTWARD_SCREEN, SLOW_SCREEN, QUICK_SCREEN, SLEEP, WHOLE_RUN, WALK, SPARE_TIME = range(8)
 OUTWARD_SHARE = 0.1  # of the tests that reach a mutant
 LEAST_WAIT_S = 1.0  # for one screen, before the whole runs start without it
 
@@ -48,8 +48,7 @@ class Docket:
         self._suspects: list[Suspect] = []
         self._held: list[tuple[Mutant, Outcome | KilledApart]] = []
         self._apart: list[KilledApart] = []
-        self._has_run_whole = False
-        self._detours_fork = self._rig.can_fork_in_mid_suite  # until one could not
+        self._repeats = Repeats(judge, WALK, self._hear_repeat)
 
     def add(self, mutants: Iterable[Mutant]) -> None:
         with self._lock:
@@ -164,71 +163,19 @@ class Docket:
             suspects, self._suspects = self._suspects, []
             kills, self._apart = (self._apart, []) if lull else ([], self._apart)
             fewer = with_stand_ins(suspects) if self._rig.sees_every_use else suspects
-            self._start_whole_runs(grouped(fewer), kills)
+            groups, priority = grouped(fewer), URGENT if self._fail_fast else WHOLE_RUN
+            for group, carried in zip(groups, self._repeats.start(kills, groups), strict=True):
+                self._submit(partial(self._confirm, group, carried), priority)
 
-    def _start_whole_runs(self, groups: list[list[Suspect]], kills: list[KilledApart]) -> None:
-        rig, cores = self._rig, self._rig.crew.jobs
-        if not self._detours_fork:
-            self._walk_in_place(kills)
-            kills = []
-        if kills and not (groups or self._has_run_whole or self._judge.proof.is_green):
-            kills, cores = self._start_clean_run(kills), max(1, cores - 1)
-        self._has_run_whole |= bool(groups)
-        carriers = [fixed_in(group) for group in groups if not rig.seen.failures]
-        walked, carried = ordering.shared_out(rig, kills, carriers, cores)
-        priority = URGENT if self._fail_fast else WHOLE_RUN
-        for group, share in zip(groups, carried or [[] for _ in groups], strict=True):
-            self._submit(partial(self._confirm, group, share), priority)
-        for share in walked:
-            self._submit(partial(self._walk, share), WHOLE_RUN)
-
-    def _start_clean_run(self, kills: list[KilledApart]) -> list[KilledApart]:
-        """The suite must be seen to pass anyway. Returns the kills that this run does not carry."""
-        rig, self._has_run_whole = self._rig, True
-        late = [apart for apart in kills if apart.test in rig.baseline.lent]
-
-        def run(worker: Worker) -> None:
-            trial = ordering.carrying(rig, rig.whole([]), late)
-            self._hear_detours(late, self._judge.proof.run_clean(worker, trial))
-
-        rig.crew.submit_to_first(run)
-        return [apart for apart in kills if apart.test not in rig.baseline.lent]
-
-    def _walk(self, kills: list[KilledApart], worker: Worker) -> None:
-        trial = ordering.walk(self._rig, worker, kills, in_place=False)
-        self._hear_detours(kills, self._rig.run(worker, trial))
-
-    def _hear_detours(self, kills: list[KilledApart], seen: Observation) -> None:
-        findings = {apart: ordering.in_order(apart, seen) for apart in kills}
+    def _hear_repeat(self, apart: KilledApart, answer: Answer) -> None:
         with self._lock:
-            if untaken := [apart for apart in kills if findings[apart] == "untaken"]:
-                self._detours_fork = False
-                self._walk_in_place(untaken)
-            for apart, finding in findings.items():
-                if finding == "stands":
-                    self._decide(apart.mutant, apart.kill)
-                elif finding != "untaken":
-                    self._run_alone(apart.mutant)
-
-    def _walk_in_place(self, kills: list[KilledApart]) -> None:
-        def walk(share: list[KilledApart], worker: Worker) -> None:
-            seen = self._rig.run(worker, ordering.walk(self._rig, worker, share, in_place=True))
-            with self._lock:
-                for apart in share:
-                    self._hear_in_place(apart, ordering.in_order(apart, seen))
-
-        for share in ordering.shared_out(self._rig, kills, [], cores=1)[0]:
-            self._submit(partial(walk, share), WHOLE_RUN)
-
-    def _hear_in_place(self, apart: KilledApart, finding: ordering.Repeat) -> None:
-        """A test that fails without the mutant too may only have minded running twice."""
-        if finding == "passes":
-            self._run_alone(apart.mutant)
-        elif finding == "stands" or apart.repeated:
-            self._decide(apart.mutant, apart.kill)
-        else:
-            again = partial(self._screen_in_full, apart.mutant, Manner(defer=False))
-            self._await(again, QUICK_SCREEN)
+            if answer == "doubtful":
+                self._run_alone(apart.mutant)
+            elif answer == "stands" or apart.repeated:
+                self._decide(apart.mutant, apart.kill)
+            else:
+                again = partial(self._screen_in_full, apart.mutant, Manner(defer=False))
+                self._await(again, QUICK_SCREEN)
 
     def _confirm(self, group: list[Suspect], kills: list[KilledApart], worker: Worker) -> None:
         if len(group) == 1 and not (kills or self._rig.runs_only_tests):
@@ -236,10 +183,7 @@ class Docket:
             return
         confirmation = Confirmation(self._judge, worker, group)
         seen = confirmation.run(kills)
-        # The group's own mutants may be to blame for those, so they get a run without them.
-        if spoiled := [apart for apart in kills if ordering.in_order(apart, seen) == "spoiled"]:
-            self._submit(partial(self._walk, spoiled), WHOLE_RUN)
-        self._hear_detours([apart for apart in kills if apart not in spoiled], seen)
+        self._repeats.hear_carried(kills, seen)
         ruling = confirmation.ruling(seen)
         with self._lock:
             for mutant, found in ruling.noticed:

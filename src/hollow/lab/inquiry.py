@@ -42,9 +42,8 @@ class Inquiry:
         unexplained = failed - self._blame(sample)
         carried = self._affordable(failed, self._carried)
         self._follow_caches(carried)
-        return (
-            bool(failed) and sample == carried == failed and self._are_all_named and not unexplained
-        )
+        tried_all = sample == carried == failed and self._are_all_named
+        return bool(failed) and tried_all and not unexplained
 
     def halves(self, suspects: list[Suspect]) -> tuple[list[Suspect], list[Suspect]]:
         """Tests that pass with each alone may fail with some together, so try to part those."""
@@ -55,9 +54,8 @@ class Inquiry:
             tuple([s for n, s in enumerate(ordered) if n >> bit & 1 == side] for side in (0, 1))
             for bit in range(max(len(near) - 1, 1).bit_length())
         ]
-        calm = (split for split in splits[1:] if not any(map(self._fail_together, split)))
-        needs_another = len(splits) > 1 and any(map(self._fail_together, splits[0]))
-        first, second = next(calm, splits[0]) if needs_another else splits[0]
+        calm = (split for split in splits if not any(map(self._fail_together, split)))
+        first, second = next(calm, splits[0]) if len(splits) > 1 else splits[0]
         return first, second
 
     def _fail_together(self, suspects: list[Suspect]) -> bool:

@@ -1,0 +1,91 @@
+"""Send kills that were found apart through runs of the suite in its own order."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal
+
+from hollow.lab import ordering
+from hollow.lab.grouping import Suspect, fixed_in
+from hollow.lab.judge import Judge
+from hollow.lab.observation import Observation
+from hollow.lab.ordering import KilledApart
+from hollow.lab.worker import Worker
+
+# "doubtful": the whole command must decide. "unrepeated": no run in order can tell.
+Answer = Literal["stands", "doubtful", "unrepeated"]
+
+
+class Repeats:
+    def __init__(
+        self, judge: Judge, priority: int, answer: Callable[[KilledApart, Answer], None]
+    ) -> None:
+        self._rig = judge.rig
+        self._proof = judge.proof
+        self._submit = partial(judge.rig.crew.submit, priority=priority)
+        self._answer = answer
+        self._has_run_whole = False
+        self._forks = judge.rig.can_fork_in_mid_suite  # until one could not be made
+
+    def start(
+        self, kills: list[KilledApart], groups: Sequence[list[Suspect]]
+    ) -> list[list[KilledApart]]:
+        """Returns the kills that each group's run is to carry. The others get runs of their own."""
+        rig, cores = self._rig, self._rig.crew.jobs
+        if not self._forks:
+            self._walk_in_place(kills)
+            kills = []
+        if kills and not (groups or self._has_run_whole or self._proof.is_green):
+            kills, cores = self._start_clean_run(kills), max(1, cores - 1)
+        self._has_run_whole |= bool(groups)
+        carriers = [fixed_in(group) for group in groups if not rig.seen.failures]
+        walked, carried = ordering.shared_out(rig, kills, carriers, cores)
+        for share in walked:
+            self._submit(partial(self._walk, share))
+        return carried or [[] for _ in groups]
+
+    def hear_carried(self, kills: list[KilledApart], seen: Observation) -> None:
+        """The group's own mutants may have spoiled a test, so that one gets a run without them."""
+        if spoiled := [apart for apart in kills if ordering.in_order(apart, seen) == "spoiled"]:
+            self._submit(partial(self._walk, spoiled))
+        self._hear([apart for apart in kills if apart not in spoiled], seen)
+
+    def _start_clean_run(self, kills: list[KilledApart]) -> list[KilledApart]:
+        """The suite must be seen to pass anyway. Returns the kills that this run does not carry."""
+        rig, self._has_run_whole = self._rig, True
+        late = [apart for apart in kills if apart.test in rig.baseline.lent]
+
+        def run(worker: Worker) -> None:
+            trial = ordering.carrying(rig, rig.whole([]), late)
+            self._hear(late, self._proof.run_clean(worker, trial))
+
+        rig.crew.submit_to_first(run)
+        return [apart for apart in kills if apart.test not in rig.baseline.lent]
+
+    def _walk(self, kills: list[KilledApart], worker: Worker) -> None:
+        trial = ordering.walk(self._rig, worker, kills, in_place=False)
+        self._hear(kills, self._rig.run(worker, trial))
+
+    def _hear(self, kills: list[KilledApart], seen: Observation) -> None:
+        untaken = []
+        for apart in kills:
+            if (finding := ordering.in_order(apart, seen)) == "untaken":
+                untaken.append(apart)
+            else:
+                self._answer(apart, "stands" if finding == "stands" else "doubtful")
+        self._forks &= not untaken
+        self._walk_in_place(untaken)
+
+    def _walk_in_place(self, kills: list[KilledApart]) -> None:
+        def walk(share: list[KilledApart], worker: Worker) -> None:
+            seen = self._rig.run(worker, ordering.walk(self._rig, worker, share, in_place=True))
+            # A test that fails without the mutant too may only have minded running twice.
+            answers: dict[ordering.Repeat, Answer] = {"stands": "stands", "passes": "doubtful"}
+            for apart in share:
+                self._answer(apart, answers.get(ordering.in_order(apart, seen), "unrepeated"))
+
+        hanging = [apart for apart in kills if apart.kill.reason == "timeout"]
+        for apart in hanging:  # nothing could stop it without ending the run
+            self._answer(apart, "unrepeated")
+        others = [apart for apart in kills if apart not in hanging]
+        for share in ordering.shared_out(self._rig, others, [], cores=1)[0]:
+            self._submit(partial(walk, share))
