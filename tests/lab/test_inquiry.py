@@ -114,3 +114,25 @@ def test_a_member_that_switches_a_test_off_does_not_hide_another(repo, tmp_path,
     mutants, _ = judged(repo, tmp_path, "HAS_FEES = True\nRATE = 7 * 3\n", tests, strong=strong)
 
     assert [mutant["status"] for mutant in mutants] == ["survived", status]
+
+
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_an_edit_in_a_function_does_not_hide_one_of_its_defaults(repo, strong, status):
+    source = """
+        def fee(rate=None):
+            if rate is None:
+                rate = 3
+            return rate
+        """
+    tests = """
+        import time
+        from bank.fees import fee
+        def test_quick(): fee()
+        def test_slow(): time.sleep(0.5); CHECK(fee() == 3)
+        """
+    project(repo, with_tests(tests, **{"bank/fees.py": source}), strong=strong)
+    listed = mutate(repo, "--list", "--max", "0")["mutants"]
+    pair = [mutant["id"] for mutant in listed if mutant["mutated"] in ("object()", "True")]
+    mutants = mutate(repo, "--only", ",".join(pair))["mutants"]
+
+    assert [mutant["status"] for mutant in mutants] == [status, "survived"]

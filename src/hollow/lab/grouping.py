@@ -59,6 +59,8 @@ class Suspect(Struct, frozen=True, eq=False):
         in_functions = self.reach.in_function and other.reach.in_function
         if in_functions:
             meet = bool(self.screened.reached & other.screened.reached)
+        elif self.reach.in_function != other.reach.in_function:
+            meet = True  # a parameter's default, and the code that looks at it
         else:
             meet = mine.operator == theirs.operator == "off-by-one"  # HIGH - LOW stays the same
         # `* RATE` in one function and `/ RATE` in its inverse, checked only by a round trip.
