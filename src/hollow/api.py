@@ -16,6 +16,17 @@ from hollow.errors import HollowError
 from hollow.gates import running
 from hollow.gates.request import Advance, Request, error_report
 from hollow.model import EXIT_CODES, Finding, MutantResult, Report
+lazy from hollow.gates.check.gate import check as check_gate
+lazy from hollow.gates.faultcheck.gate import faultcheck as faultcheck_gate
+lazy from hollow.gates.find.gate import find as find_gate
+lazy from hollow.gates.sharding.entry import mutate as mutate_gate
+lazy from hollow.gates.sharding.merge import merge as merge_gate
+lazy from hollow.gates.show import find_mutant
+lazy from hollow.gates.verify.examination import Question
+lazy from hollow.gates.verify.gate import verify as verify_gate
+lazy from hollow.gates.verify_done import verify_done as verify_done_gate
+lazy from hollow.gates.weakened.gate import weakened as weakened_gate
+lazy from hollow.report import markdown
 
 __all__ = [
     "EXIT_CODES",
@@ -74,9 +85,7 @@ def check(
     **options: Unpack[Options],
 ) -> Report:
     """Run every gate that applies to the change."""
-    from hollow.gates.check.gate import check as gate
-
-    recipe = partial(gate, time_budget_s=time_budget_s, strict=strict, trust_base=trust_base)
+    recipe = partial(check_gate, time_budget_s=time_budget_s, strict=strict, trust_base=trust_base)
     return run("check", recipe, cwd, options)
 
 
@@ -90,19 +99,15 @@ def mutate(
     **options: Unpack[Options],
 ) -> Report:
     """Break the changed lines, and fail if the tests do not notice."""
-    from hollow.gates.sharding.entry import mutate as gate
-
     recipe = partial(
-        gate, only=_several(only), list_only=list_only, shard=shard, scheduler=scheduler
+        mutate_gate, only=_several(only), list_only=list_only, shard=shard, scheduler=scheduler
     )
     return run("mutate", recipe, cwd, options)
 
 
 def merge(reports: Sequence[Location], cwd: Location = ".") -> Report:
     """The unsharded report, from the JSON files of every shard of one `mutate`."""
-    from hollow.gates.sharding.merge import merge as gate
-
-    return run("merge", partial(gate, files=_several(reports)), cwd, {})
+    return run("merge", partial(merge_gate, files=_several(reports)), cwd, {})
 
 
 def verify(
@@ -115,9 +120,6 @@ def verify(
     **options: Unpack[Options],
 ) -> Report:
     """Fail tests that would still pass if the code were wrong: by default, the change's own."""
-    from hollow.gates.verify.examination import Question
-    from hollow.gates.verify.gate import verify as gate
-
     question = Question(
         tests=_several(tests),
         sources=_several(sources),
@@ -126,14 +128,12 @@ def verify(
         cap=options.pop("max", None),
         regression=regression,
     )
-    return run("verify", partial(gate, question=question), cwd, options)
+    return run("verify", partial(verify_gate, question=question), cwd, options)
 
 
 def weakened(cwd: Location = ".", *, strict: bool = False, **options: Unpack[Options]) -> Report:
     """Fail if the change makes the tests check less. Runs nothing."""
-    from hollow.gates.weakened.gate import weakened as gate
-
-    return run("weakened", partial(gate, strict=strict), cwd, options)
+    return run("weakened", partial(weakened_gate, strict=strict), cwd, options)
 
 
 def find(
@@ -146,10 +146,8 @@ def find(
     **options: Unpack[Options],
 ) -> Report:
     """List risky edges that have no real test."""
-    from hollow.gates.find.gate import find as gate
-
     files, data = ([Path(name) for name in _several(names)] for names in (paths, coverage))
-    recipe = partial(gate, paths=files, coverage=data, top=top, with_tested=with_tested)
+    recipe = partial(find_gate, paths=files, coverage=data, top=top, with_tested=with_tested)
     return run("find", recipe, cwd, options)
 
 
@@ -161,9 +159,7 @@ def faultcheck(
     **options: Unpack[Options],
 ) -> Report:
     """Fail if a check does not notice a fault declared for it."""
-    from hollow.gates.faultcheck.gate import faultcheck as gate
-
-    recipe = partial(gate, only=_several(only), trust_base=trust_base)
+    recipe = partial(faultcheck_gate, only=_several(only), trust_base=trust_base)
     return run("faultcheck", recipe, cwd, options)
 
 
@@ -171,22 +167,16 @@ def verify_done(
     cwd: Location = ".", *, trust_base: bool = False, **options: Unpack[Options]
 ) -> Report:
     """Fail unless the required gates have passed on the present content. Runs nothing."""
-    from hollow.gates.verify_done import verify_done as gate
-
-    return run("verify-done", partial(gate, trust_base=trust_base), cwd, options)
+    return run("verify-done", partial(verify_done_gate, trust_base=trust_base), cwd, options)
 
 
 def show(mutant_id: str, cwd: Location = ".") -> MutantResult:
     """A mutant of the last run, by its id or the start of it. Raises HollowError if none fits."""
-    from hollow.gates.show import find_mutant
-
     return find_mutant(_folder(cwd), mutant_id)[1]
 
 
 def brief(report: Report) -> str:
     """Short plain text from which a person or an agent can fix the change."""
-    from hollow.report import markdown
-
     return markdown.brief(report)
 
 

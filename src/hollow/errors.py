@@ -1,6 +1,7 @@
 """The one exception that means "hollow cannot judge": exit 1."""
 
 from collections.abc import Iterable
+lazy from difflib import get_close_matches
 
 
 class HollowError(Exception):
@@ -21,8 +22,6 @@ def some_of(names: list[str], limit: int = 10) -> str:
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A hint for a name that is not one of `known`."""
-    from difflib import get_close_matches
-
     names = sorted(set(known))
     close = get_close_matches(word, names, n=1)
     return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(names)}."

@@ -5,6 +5,8 @@ import os
 import tempfile
 from pathlib import Path
 
+lazy from platformdirs import user_cache_path, user_state_path
+
 from hollow.disk import ensure_room
 from hollow.errors import HollowError
 
@@ -24,14 +26,10 @@ def scratch_home(root: Path) -> Path:
 
 
 def cache_home() -> Path:
-    from platformdirs import user_cache_path
-
     return user_cache_path("hollow")
 
 
 def state_home() -> Path:
-    from platformdirs import user_state_path
-
     return user_state_path("hollow")
 
 

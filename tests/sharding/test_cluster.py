@@ -129,7 +129,7 @@ def test_shards_stop_with_their_client_and_a_red_baseline_is_reported(repo, clus
     run = cluster.start("hollow", "mutate", "--test-cmd", "pytest", *cluster.words, cwd=repo.root)
     tests = [held_test(folder) for folder in cluster.folders]
     run.kill()
-    until(lambda: all(map(is_cleared, cluster.folders, tests)))
+    until(lambda: all(map(is_cleared, cluster.folders, tests, strict=False)))
     error = mutate(repo, *cluster.words, command="echo broken; false")["error"]
     assert error["message"].startswith("Shard ") and "broken" in error["message"]
 

@@ -3,6 +3,7 @@
 import re
 
 from msgspec import Struct
+lazy from unidiff.patch import PatchSet
 
 from hollow.change.repository import Repository
 from hollow.change.roles import LANGUAGES, Role, Roles
@@ -65,11 +66,10 @@ def _hunks_by_blobs(
     repository: Repository, base: str, tree: str, env: dict[str, str]
 ) -> dict[tuple[str, str], tuple[frozenset[int], tuple[int, ...]]]:
     """Keyed by the pair of blobs, since a patch's file names can be ambiguous."""
-    from unidiff.patch import PatchSet
-
+    # `-a` is `--text`, which GitPython takes for `--textconv`.
     # hollow: ignore[array-literal-shrink, drop-keyword, empty-loop] the globs only save time
     patch = repository.run(
-        *(*DIFF, "-U0", "--text", "--full-index", "--diff-filter=MR", base, tree, "--"),
+        *(*DIFF, "-U0", "-a", "--full-index", "--diff-filter=MR", base, tree, "--"),
         *(f"*{suffix}" for suffix in LANGUAGES),
         env=env,
     )

@@ -1,8 +1,10 @@
 """Read-only access to the user's repository."""
 
 import os
+from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from subprocess import PIPE
+from typing import Any, BinaryIO
 
 from hollow.errors import HollowError
 
@@ -71,7 +73,20 @@ class Repository:
         return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
 
     def blob(self, object_id: str) -> bytes:
-        return self._git.get_object_data(object_id)[3]
+        """GitPython's own reader needs git 2.42."""
+        asks, answers = self._reader.stdin, self._reader.stdout
+        asks.write(f"{object_id}\n".encode())
+        asks.flush()
+        header = answers.readline().split()  # the id, and then its kind and size
+        if len(header) != 3:
+            hint = "Fetch the base's files, then run hollow again."
+            raise HollowError("git", f"git does not have the object {object_id}.", hint)
+        content: bytes = answers.read(int(header[2]) + 1)
+        return content[:-1]
+
+    @cached_property
+    def _reader(self) -> Any:
+        return self._git.execute(["git", "cat-file", "--batch"], istream=PIPE, as_process=True)
 
     def files_at(self, commit: str) -> dict[str, str]:
         """The blob of each regular file in a commit, by path."""

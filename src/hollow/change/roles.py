@@ -6,6 +6,8 @@ from fnmatch import translate
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
+lazy from pathspec import GitIgnoreSpec
+
 from hollow.config import Config
 from hollow.errors import HollowError
 
@@ -76,8 +78,6 @@ def glob_matcher(globs: tuple[str, ...], folder: Path, root: Path) -> Callable[[
     """Match paths as .gitignore would, from the root or from `folder`."""
     if not globs:
         return lambda path: False
-    from pathspec import GitIgnoreSpec
-
     try:
         spec = GitIgnoreSpec.from_lines(
             glob.replace("\\", "/").removeprefix("./") for glob in globs

@@ -7,6 +7,7 @@ from typer import Option
 
 from hollow.cli import options
 from hollow.cli.command import Gate, gate_command
+lazy from hollow.gates.check.gate import check as gate
 
 
 @gate_command(
@@ -29,6 +30,4 @@ def check(
     trust_base: options.TrustBase = False,
 ) -> Gate:
     """Run every gate that applies: weakened, mutate, verify and faultcheck."""
-    from hollow.gates.check.gate import check as gate
-
     return partial(gate, time_budget_s=time_budget, strict=strict, trust_base=trust_base)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from inspect import Parameter, Signature, signature
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 from hollow.cli import options
-
-if TYPE_CHECKING:
-    from hollow.gates.request import Request
-    from hollow.model import Report
+lazy from hollow.cli.outcome import run_gate
+lazy from hollow.gates.request import Request
+lazy from hollow.model import Report
 
 Gate = Callable[["Request"], "Report"]
 
@@ -24,8 +23,6 @@ def gate_command(**settings: Any) -> Callable[[Callable[..., Gate]], Callable[..
         own = signature(choose_gate).parameters
 
         def command(**given: Any) -> None:
-            from hollow.cli.outcome import run_gate
-
             gate = choose_gate(**{name: given[name] for name in own})
             flags = options.settings_from({name: given[name] for name in settings})
             run_gate(gate, flags, **{name: given[name] for name in options.OUTPUT})

@@ -7,6 +7,7 @@ from typer import Option
 
 from hollow.cli import options
 from hollow.cli.command import Gate, gate_command
+lazy from hollow.gates.faultcheck.gate import faultcheck as gate
 
 
 @gate_command(**options.CHANGE, **options.WORKERS)
@@ -15,6 +16,4 @@ def faultcheck(
     only: Annotated[list[str] | None, Option(metavar="ID", help="Try only this fault.")] = None,
 ) -> Gate:
     """Fail if a check does not notice a fault declared for it."""
-    from hollow.gates.faultcheck.gate import faultcheck as gate
-
     return partial(gate, trust_base=trust_base, only=only or ())

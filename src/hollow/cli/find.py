@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from hollow.cli import options
 from hollow.cli.command import Gate, gate_command
+lazy from hollow.gates.find.gate import find as gate
 
 TOP_IN_TERMINAL = 20
 
@@ -37,8 +38,6 @@ def find(
     verbose: bool = False,
 ) -> Gate:
     """List risky edges that have no real test."""
-    from hollow.gates.find.gate import find as gate
-
     if top is None:
         top = 0 if as_json or reports or verbose else TOP_IN_TERMINAL
     return partial(

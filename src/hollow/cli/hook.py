@@ -7,6 +7,15 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+lazy from hollow.hooks import push, stop
+lazy from hollow.hooks.environment import leave_own_environment
+lazy from hollow.hooks.hosts import HOSTS
+lazy from hollow.model import EXIT_CODES
+lazy from hollow.report.console import write
+lazy from hollow.report.document import dumps
+lazy from hollow.report.output import deliver
+lazy from hollow.report.progress import progress
+
 Caller = Literal["claude", "codex", "gemini", "cursor", "pre-push"]
 
 
@@ -28,8 +37,6 @@ def hook(
 ) -> None:
     """Judge the change when a coding agent stops, or before a push."""
     if isolated:
-        from hollow.hooks.environment import leave_own_environment
-
         leave_own_environment()
     if caller == "pre-push":
         raise Exit(_before_push(remote[0] if remote else None, project))
@@ -37,11 +44,6 @@ def hook(
 
 
 def _at_stop(name: str, project: str | None, limit_s: float | None) -> None:
-    from hollow.hooks import stop
-    from hollow.hooks.hosts import HOSTS
-    from hollow.report.console import write
-    from hollow.report.document import dumps
-
     host = HOSTS[name]
     answer = stop.answer(host, _input(), project, limit_s or host.default_limit_s)
     if answer.kind == "notice":
@@ -50,11 +52,6 @@ def _at_stop(name: str, project: str | None, limit_s: float | None) -> None:
 
 
 def _before_push(remote: str | None, project: str | None) -> int:
-    from hollow.hooks import push
-    from hollow.model import EXIT_CODES
-    from hollow.report.output import deliver
-    from hollow.report.progress import progress
-
     updates = push.updates_from_git(os.fsdecode(_input()))
     if not (remote or updates):  # pre-commit, or a person
         updates = [push.update_from_pre_commit(os.environ)]

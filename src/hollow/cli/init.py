@@ -9,6 +9,8 @@ from typing import Annotated
 from typer import Option
 
 from hollow.cli import options
+lazy from hollow.report.console import line, show
+lazy from hollow.setup.plan import Plan, Wishes
 
 Agent = StrEnum("Agent", "claude codex gemini cursor")
 COLOURS = {"+": "green", "-": "red", "@": "dim"}
@@ -32,9 +34,6 @@ def init(
     dry_run: Annotated[bool, Option("--dry-run", help="Show the changes; write nothing.")] = False,
 ) -> None:
     """Configure this project, and add hollow to its CI, hooks or agents."""
-    from hollow.report.console import line, show
-    from hollow.setup.plan import Plan, Wishes
-
     wishes = Wishes(
         test_cmd=test_cmd,
         base=base,

@@ -21,7 +21,7 @@ def interrupting() -> list[signal.Signals]:
     return [each for each in STOPPING if signal.getsignal(each) is signal.default_int_handler]
 
 
-def _raise_again(lost: "sys.UnraisableHookArgs") -> None:
+def _raise_again(lost: sys.UnraisableHookArgs) -> None:
     """Python drops an interrupt that arrives while a finaliser is running."""
     if lost.exc_type is KeyboardInterrupt and (numbers := interrupting()):
         Timer(SOON_S, os.kill, (os.getpid(), numbers[0])).start()

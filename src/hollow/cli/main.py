@@ -24,6 +24,7 @@ from hollow.cli import (
     verify_done,
     weakened,
 )
+lazy from hollow.cli.outcome import report_failure
 
 YOUNG_OBJECTS = 200_000  # between collections; imports and syntax trees leave little garbage
 
@@ -70,8 +71,6 @@ def main() -> NoReturn:
     try:
         code = app(prog_name="hollow", standalone_mode=False) or 0
     except (Exception, KeyboardInterrupt) as error:
-        from hollow.cli.outcome import report_failure
-
         code = report_failure(error)
     _exit(code)
 

@@ -3,10 +3,13 @@
 import signal
 from pathlib import Path
 from typing import Annotated
+lazy from importlib.util import find_spec
 
 from typer import Option
 
 from hollow.cli import interrupts
+lazy from hollow.errors import missing_extra
+lazy from hollow.server.tools import server_for
 
 
 def mcp(
@@ -16,14 +19,8 @@ def mcp(
     ] = None,
 ) -> None:
     """Serve the gates as tools to a coding agent, over stdio."""
-    from importlib.util import find_spec
-
-    from hollow.errors import missing_extra
-
     if find_spec("mcp") is None:
         raise missing_extra("`hollow mcp`", "mcp")
-    from hollow.server.tools import server_for
-
     # The SDK would wait for more input before it unwound. Any job stops by itself when we do.
     for number in interrupts.interrupting():
         signal.signal(number, signal.SIG_DFL)

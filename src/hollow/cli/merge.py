@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from hollow.cli.command import Gate, gate_command
+lazy from hollow.gates.sharding.merge import merge as gate
 
 
 @gate_command()
@@ -13,6 +14,4 @@ def merge(
     files: Annotated[list[str], Argument(metavar="REPORT...", help="Each shard's JSON report.")],
 ) -> Gate:
     """Give the verdict of a whole run from those of `mutate --shard`."""
-    from hollow.gates.sharding.merge import merge as gate
-
     return partial(gate, files=files)

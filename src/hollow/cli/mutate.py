@@ -7,6 +7,7 @@ from typer import Option
 
 from hollow.cli import options
 from hollow.cli.command import Gate, gate_command
+lazy from hollow.gates.sharding.entry import mutate as gate
 
 
 @gate_command(
@@ -52,8 +53,6 @@ def mutate(
     ] = None,
 ) -> Gate:
     """Break the changed lines, and fail if the tests do not notice."""
-    from hollow.gates.sharding.entry import mutate as gate
-
     return partial(
         gate, only=options.split(only), list_only=list_only, shard=shard, scheduler=scheduler
     )

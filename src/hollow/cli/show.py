@@ -6,16 +6,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+lazy from hollow.gates.show import find_mutant
+lazy from hollow.model import bytes_of
+lazy from hollow.report.detail import show_mutant
+
 
 def show(
     mutant_id: Annotated[str, Argument(metavar="ID", help="A mutant's id, or the start of one.")],
     patch: Annotated[bool, Option("--patch", help="Print only its patch, for git apply.")] = False,
 ) -> None:
     """Print one mutant of the last run in full."""
-    from hollow.gates.show import find_mutant
-    from hollow.model import bytes_of
-    from hollow.report.detail import show_mutant
-
     report, result = find_mutant(Path.cwd(), mutant_id)
     if patch:
         sys.stdout.buffer.write(bytes_of(result.patch))

@@ -3,17 +3,17 @@
 import sys
 from pathlib import Path
 
+lazy from hollow import config as configs
+lazy from hollow.errors import HollowError
+lazy from hollow.evidence.approval import approve
+lazy from hollow.gates.trust import is_approved, to_review
+lazy from hollow.report.console import line, show, write
+
 COLOURS = {"+": "green", "-": "red", " ": ""}
 
 
 def trust() -> None:
     """Review the checks, faults and settings, and approve them."""
-    from hollow import config as configs
-    from hollow.errors import HollowError
-    from hollow.evidence.approval import approve
-    from hollow.gates.trust import is_approved, to_review
-    from hollow.report.console import line, show, write
-
     config = configs.load(Path.cwd(), {})
     rows = [line((f"{mark} {text}", COLOURS[mark])) for mark, text in to_review(config)]
     required = ", ".join(config.configured.required) or "none"

@@ -7,6 +7,8 @@ from typer import Argument, Option
 
 from hollow.cli import options
 from hollow.cli.command import Gate, gate_command
+lazy from hollow.gates.verify.examination import Question
+lazy from hollow.gates.verify.gate import verify as gate
 
 
 @gate_command(
@@ -51,9 +53,6 @@ def verify(
     ] = False,
 ) -> Gate:
     """Fail tests that would still pass if the code were wrong."""
-    from hollow.gates.verify.examination import Question
-    from hollow.gates.verify.gate import verify as gate
-
     question = Question(
         tests=tests or (),
         sources=source or (),

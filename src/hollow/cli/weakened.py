@@ -7,6 +7,8 @@ from typer import Option
 
 from hollow.cli import options
 from hollow.cli.command import Gate, gate_command
+lazy from hollow.gates.weakened.gate import weakened as gate
+lazy from hollow.gates.weakened.prove import prove as proving_gate
 
 
 @gate_command(
@@ -28,9 +30,4 @@ def weakened(
     ] = False,
 ) -> Gate:
     """Fail if the change makes the tests check less. Runs nothing without --prove."""
-    if prove:
-        from hollow.gates.weakened.prove import prove as gate
-    else:
-        from hollow.gates.weakened.gate import weakened as gate
-
-    return partial(gate, strict=strict)
+    return partial(proving_gate if prove else gate, strict=strict)

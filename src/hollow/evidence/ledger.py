@@ -39,7 +39,7 @@ class Seal(Document, kw_only=True, tag="seal"):
     size: int = 0
     last: str = ""
 
-    def after(self, line: bytes) -> "Seal":
+    def after(self, line: bytes) -> Seal:
         return Seal(size=self.size + len(line), last=hashlib.sha256(line).hexdigest())
 
 

@@ -6,7 +6,6 @@ import shlex
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from cryptography.exceptions import InvalidSignature
@@ -25,9 +24,6 @@ class Document(Struct, kw_only=True, tag_field="format", rename="camel"):
     """A subclass's tag names its format, so that one kind cannot stand in for another."""
 
     version: int = VERSION
-
-
-D = TypeVar("D", bound=Document)
 
 
 class Signer:
@@ -52,17 +48,17 @@ class Signer:
         body = json.dumps(msgspec.to_builtins(document), separators=(",", ":")).encode()
         return OPENING + self._key.sign(body).hex().encode() + MIDDLE + body + CLOSING
 
-    def verified(self, line: bytes, kind: type[D]) -> D | None:
+    def verified[D: Document](self, line: bytes, kind: type[D]) -> D | None:
         """None unless this key signed exactly this line, as a document of this kind."""
         signature, _, body = line.removeprefix(OPENING).removesuffix(CLOSING).partition(MIDDLE)
         try:
             self._key.public_key().verify(bytes.fromhex(signature.decode()), body)
             return parsed(line, kind)
-        except (InvalidSignature, ValueError):
+        except InvalidSignature, ValueError:
             return None
 
 
-def parsed(line: bytes, kind: type[D]) -> D:
+def parsed[D: Document](line: bytes, kind: type[D]) -> D:
     """The document in a line that is already known to be genuine."""
     fields = json.loads(line)["signed"]
     if fields["version"] > VERSION:

@@ -52,8 +52,7 @@ def timed(report: Report, stage: str) -> Iterator[None]:
 def problem_of(error: BaseException) -> Problem:
     if isinstance(error, HollowError):
         return Problem(code=error.code, message=error.message, hint=error.hint)
-    # Python 3.11 wraps what is raised while a class is being made.
-    if isinstance(error, KeyboardInterrupt) or isinstance(error.__cause__, KeyboardInterrupt):
+    if isinstance(error, KeyboardInterrupt):
         return Problem(code="interrupted", message="Interrupted.", hint="Run it again to the end.")
     if isinstance(error, OSError) and is_lack_of_room(error):
         return Problem(code="disk-full", message=f"A disk is full: {error}", hint=FREE_SOME)

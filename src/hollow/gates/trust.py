@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+lazy from difflib import SequenceMatcher
 
 from msgspec.structs import replace
 
@@ -27,8 +28,6 @@ NOT_SET_UP = HollowError(
 
 def to_review(config: Config) -> Iterator[tuple[str, str]]:
     """The configuration as lines of TOML, each marked `+` if it is new and `-` if it has gone."""
-    from difflib import SequenceMatcher
-
     if config.file is None:
         raise NOT_SET_UP
     validate(config.configured)

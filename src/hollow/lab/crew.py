@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from hollow.lab.observation import Observation
 from hollow.lab.process import Cancelled
@@ -16,7 +15,6 @@ from hollow.lab.trial import Trial
 from hollow.lab.worker import Project, Worker
 
 Task = Callable[[Worker], None]
-T = TypeVar("T")
 
 CHEAP_COPY_S = 0.3
 RESERVES = 6  # workers that stand in for those whose trial only waits
@@ -143,7 +141,7 @@ class Crew:
             self._for_the_first.append(task)
             self._changed.notify_all()
 
-    def share(self, worker: Worker, tasks: Sequence[Callable[[Worker], T]]) -> list[T]:
+    def share[T](self, worker: Worker, tasks: Sequence[Callable[[Worker], T]]) -> list[T]:
         """Do these now, with the help of any worker that falls idle meanwhile."""
         jobs = [(task, Future[T]()) for task in tasks]
         waiting = iter(jobs)

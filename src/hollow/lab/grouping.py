@@ -33,9 +33,9 @@ class Suspect(Struct, frozen=True, eq=False):
     writes: bytes | None  # the state that its statement changes in place
     only_branches: bool
     names: frozenset[bytes]  # on its lines
-    stands_for: tuple["Suspect", ...] = ()  # these survive if it does without being reached
+    stands_for: tuple[Suspect, ...] = ()  # these survive if it does without being reached
 
-    def clashes_with(self, other: "Suspect") -> bool:
+    def clashes_with(self, other: Suspect) -> bool:
         mine, theirs = self.mutant, other.mutant
         if mine.file == theirs.file and (
             (mine.statement == theirs.statement and not self._are_two_rows(other))
@@ -68,15 +68,15 @@ class Suspect(Struct, frozen=True, eq=False):
         mirrored = neither_tried and in_functions and mine.operator == theirs.operator
         return meet and (mirrored or (mine.file, mine.scope) == (theirs.file, theirs.scope))
 
-    def _are_two_rows(self, other: "Suspect") -> bool:
+    def _are_two_rows(self, other: Suspect) -> bool:
         """Two entries that are dropped from one table."""
         operators = {self.mutant.operator, other.mutant.operator}
         return operators == {"array-literal-shrink"} and not self.reach.in_function
 
-    def _diverts(self, other: "Suspect") -> bool:
+    def _diverts(self, other: Suspect) -> bool:
         return bool(sites_of(other.mutant, self.screened.diverts, wire.IN_FUNCTION))
 
-    def _feeds(self, other: "Suspect") -> bool:
+    def _feeds(self, other: Suspect) -> bool:
         visible = self.mutant.file == other.mutant.file or self.reach.kind == "early"
         return visible and self.defines in other.names and self.defines != other.defines
 

@@ -53,7 +53,7 @@ def stamp(path: str) -> str:
         if stat.S_ISDIR(about.st_mode):
             names = sorted(set(os.listdir(path)) - {"__pycache__"})
             return hashlib.sha256(ascii(names).encode()).hexdigest()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
     return f"{about.st_ino} {about.st_size} {about.st_mtime_ns} {_touched_ns(about)}"
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -18,7 +17,6 @@ from hollow.model import Mutant
 
 SHARE_FOR_A_SAMPLE = 0.3  # of a whole run
 
-T = TypeVar("T")
 TestsOf = Callable[[Suspect, Collection[str]], list[str]]  # what to run, given some failed tests
 
 
@@ -108,7 +106,7 @@ class Inquiry:
         self.rest = [other for other in self.rest if other is not suspect]
         self.noticed.append((suspect.mutant, found))
 
-    def _try_each(
+    def _try_each[T](
         self,
         failed: set[str],
         tests_of: TestsOf,

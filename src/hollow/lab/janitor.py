@@ -34,7 +34,7 @@ def _is_ours(pid: int, lab: Path, under: Path) -> bool:
             return True
         # With a terminal, it is a person who is looking around the copy.
         return Path(process.cwd()).is_relative_to(under) and process.terminal() is None
-    except (psutil.Error, OSError):
+    except psutil.Error, OSError:
         return False
 
 

@@ -4,6 +4,9 @@ import sys
 from collections.abc import Collection
 from contextlib import suppress
 
+lazy from inotify_simple import INotify
+lazy from inotify_simple import flags as on
+
 IN_MOVE_SELF = 0x800
 
 
@@ -16,8 +19,6 @@ class Journal:
         self._by_watch: dict[int, str] = {}
         self._inotify = None
         if sys.platform == "linux":
-            from inotify_simple import INotify
-
             with suppress(OSError):
                 self._inotify = INotify()
         for folder in folders:
@@ -26,8 +27,6 @@ class Journal:
     def watch(self, folder: str) -> None:
         if self._inotify is None:
             return
-        from inotify_simple import flags as on
-
         changes = on.CLOSE_WRITE | on.MODIFY | on.ATTRIB | on.CREATE | on.DELETE
         changes |= on.MOVED_FROM | on.MOVED_TO | on.DELETE_SELF | on.MOVE_SELF
         try:

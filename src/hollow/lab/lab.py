@@ -70,7 +70,7 @@ class Lab:
             raise
         self._alarm = deadline.alarm(self._cancel)
 
-    def __enter__(self) -> "Lab":
+    def __enter__(self) -> Lab:
         return self
 
     def __exit__(

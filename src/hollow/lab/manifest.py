@@ -96,7 +96,7 @@ class Manifest:
                 yield path, source, about
                 for child in os.listdir(source):
                     yield from self._walk(f"{path}/{child}", f"{source}/{child}", prune=True)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return  # deleted, or outside a sparse checkout
         except PermissionError:
             if not prune:

@@ -117,7 +117,7 @@ class ForkServer:
             fifo(desk / f"{name}.{direction}") for direction in ("requests", "replies")
         )
 
-    def fork(self, cancel: Event) -> "Forked":
+    def fork(self, cancel: Event) -> Forked:
         os.write(self._requests, b"!")
         while (pid := self.reply(TICK_S)) is None:
             if cancel.is_set():

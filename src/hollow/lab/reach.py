@@ -198,7 +198,7 @@ class Coverage:
         return in_file + changed or list(self._traits)
 
     @cached_property
-    def _traits(self) -> dict[str, "Traits"]:
+    def _traits(self) -> dict[str, Traits]:
         """Of the tests that a short cut can run, and whose failure would count."""
         traits, costs = {}, self._costs
         rows: Counter[str] = Counter()

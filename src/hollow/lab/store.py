@@ -5,7 +5,6 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -16,14 +15,12 @@ from hollow.model import Report
 MAX_FILES = 300
 MAX_BYTES = 200 * 2**20
 
-T = TypeVar("T")
 
-
-def load(root: Path, name: str, kind: type[T]) -> T | None:
+def load[T](root: Path, name: str, kind: type[T]) -> T | None:
     try:
         checksum, _, body = _path(root, name).read_bytes().partition(b"\n")
         return msgspec.convert(json.loads(body), kind) if checksum == _checksum(body) else None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

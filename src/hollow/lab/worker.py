@@ -22,6 +22,7 @@ from hollow.lab.setting import Setting, is_plain_pytest
 from hollow.lab.trial import Trial, Way
 from hollow.model import SourceFile, spliced, text_of
 from hollow.probe import wire
+lazy from hollow.lab.node.desk import NodeDesk
 
 SERVERS = ("warm", "primed", "cold", "rest")
 
@@ -52,8 +53,6 @@ class Worker:
         self.offered_servers = False
         self._node = None
         if scripts := [s for s in project.sources.values() if is_javascript(s.path)]:
-            from hollow.lab.node.desk import NodeDesk  # it imports a parser
-
             self._node = NodeDesk(desk, self.copy.root, self._placed, project.manifest, scripts)
 
     def serves(self, way: Way | Literal["primed"]) -> bool:

@@ -3,10 +3,12 @@
 from collections.abc import Hashable, Iterator
 from difflib import SequenceMatcher
 
-from hollow.languages.dialect import Meaning, S
+from hollow.languages.dialect import AnyStatement, Meaning
 
 
-def really_changed(old: list[S], new: list[S], touched: set[S], meaning: Meaning[S]) -> set[S]:
+def really_changed[S: AnyStatement](
+    old: list[S], new: list[S], touched: set[S], meaning: Meaning[S]
+) -> set[S]:
     """Untouched statements are the fixed points: one that moves past them has changed."""
     twins: dict[S, S] = {}
     changed = set(touched)
@@ -32,13 +34,15 @@ def really_changed(old: list[S], new: list[S], touched: set[S], meaning: Meaning
     return {s for s in changed if s not in twins or not stayed(s, twins[s])}
 
 
-def _twins(old: list[S], new: list[S], meaning: Meaning[S]) -> Iterator[tuple[S, S]]:
+def _twins[S: AnyStatement](
+    old: list[S], new: list[S], meaning: Meaning[S]
+) -> Iterator[tuple[S, S]]:
     matcher = SequenceMatcher(None, [*map(meaning, old)], [*map(meaning, new)])
     for i, k, size in matcher.get_matching_blocks():
         yield from zip(new[k : k + size], old[i : i + size], strict=True)
 
 
-def _lost_lines(statement: S, old: list[S]) -> bool:
+def _lost_lines[S: AnyStatement](statement: S, old: list[S]) -> bool:
     lines = statement.code.split("\n")
 
     def shortens(other: S) -> bool:

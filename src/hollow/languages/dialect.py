@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import NamedTuple, Protocol, Self
 
 from hollow.languages.operators import Rank
 from hollow.model import Edit
@@ -24,11 +24,7 @@ class AnyStatement(Protocol):
     def scope(self) -> str: ...
 
 
-S = TypeVar("S", bound=AnyStatement)
-N = TypeVar("N")  # a node of the syntax tree
-
-
-class Draft(NamedTuple, Generic[N]):
+class Draft[N](NamedTuple):
     """An operator's edit, before it has an id."""
 
     operator: str
@@ -40,7 +36,7 @@ class Draft(NamedTuple, Generic[N]):
     code: str
 
 
-class Rule(NamedTuple, Generic[S, N]):
+class Rule[S: AnyStatement, N](NamedTuple):
     """A noise rule covers whole statements, or one operator's edit of one node, or both."""
 
     name: str
@@ -50,7 +46,7 @@ class Rule(NamedTuple, Generic[S, N]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dialect(Generic[S, N]):
+class Dialect[S: AnyStatement, N]:
     operators: Collection[str]
     rules: Sequence[Rule[S, N]]
     drafts: Callable[[S], Iterable[Draft[N]]]
@@ -64,4 +60,4 @@ class Dialect(Generic[S, N]):
     is_unsafe: Callable[[S, str], bool]  # this operator could change which files get deleted
 
 
-Meaning = Callable[[S], Hashable]
+type Meaning[S] = Callable[[S], Hashable]

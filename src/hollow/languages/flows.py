@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import Generic, Self, TypeVar
+from typing import Any, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,14 +11,13 @@ from hollow.languages.edges import UNKNOWN_TEXT, Flow, Pack
 
 Flows = frozenset[Flow]
 Checks = frozenset[tuple[str, str]]  # an origin, and a check that it passed
-E = TypeVar("E")  # an expression
 
 CLEAN: Flows = frozenset()
 MAX_FLOWS = 16  # branches multiply them
 MAX_PREFIX = 80
 
 
-class Known(Struct, Generic[E], frozen=True, kw_only=True):
+class Known[E](Struct, frozen=True, kw_only=True):
     """What is known at one point of a function. A language says how to read its expressions."""
 
     pack: Pack
@@ -94,10 +93,7 @@ class Known(Struct, Generic[E], frozen=True, kw_only=True):
         return frozenset(pair for one in each for pair in one if pair[0] in common)
 
 
-K = TypeVar("K", bound=Known)  # type: ignore[type-arg]
-
-
-def meet(*branches: K | None) -> K | None:
+def meet[K: Known[Any]](*branches: K | None) -> K | None:
     """None stands for a branch that never reaches its end."""
     reached = [each for each in branches if each]
     return reduce(lambda one, other: one.merged(other), reached) if reached else None

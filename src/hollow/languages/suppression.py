@@ -1,11 +1,10 @@
 """Decide which of a statement's edits are left out, and record why."""
 
 from collections.abc import Iterator
-from typing import Generic
 
 from hollow.errors import HollowError
 from hollow.languages import ignores
-from hollow.languages.dialect import Dialect, N, S
+from hollow.languages.dialect import AnyStatement, Dialect
 from hollow.model import SourceFile, Suppressed
 
 NO_COVER = "no-cover"
@@ -13,7 +12,7 @@ DELETION = "file-deletion"
 _DELETION_REASON = "Decides which files are deleted, so a mutant could delete the wrong ones."
 
 
-class Suppression(Generic[S, N]):
+class Suppression[S: AnyStatement, N]:
     """One statement's filter. `records` holds one entry for each rule that dropped something."""
 
     def __init__(
@@ -50,7 +49,7 @@ class Suppression(Generic[S, N]):
         self.records.setdefault((rule, None), record)
 
 
-def added_comments(
+def added_comments[S: AnyStatement, N](
     dialect: Dialect[S, N], statement: S, source: SourceFile, rules_off: frozenset[str]
 ) -> Iterator[Suppressed]:
     """The ignore comments and pragmas that a change puts on a statement it leaves as it was."""
@@ -67,7 +66,9 @@ def added_comments(
             )
 
 
-def _ignores(dialect: Dialect[S, N], statement: S, source: SourceFile) -> Iterator[ignores.Ignore]:
+def _ignores[S: AnyStatement, N](
+    dialect: Dialect[S, N], statement: S, source: SourceFile
+) -> Iterator[ignores.Ignore]:
     for line, comment in dialect.comments(statement):
         if ignore := ignores.read_ignore(comment, source.path, line, dialect.operators):
             yield ignore

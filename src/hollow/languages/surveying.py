@@ -2,9 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
-from hollow.languages.dialect import Dialect, Draft, N, S
+from hollow.languages.dialect import AnyStatement, Dialect, Draft
 from hollow.languages.ids import Ids
 from hollow.languages.operators import Rank
 from hollow.languages.protocol import Survey
@@ -12,12 +12,12 @@ from hollow.languages.suppression import Suppression, added_comments
 from hollow.model import Mutant, SourceFile, Unjudged
 
 
-class Offer(NamedTuple, Generic[N]):
+class Offer[N](NamedTuple):
     mutant: Mutant
     draft: Draft[N]
 
 
-def survey_statements(
+def survey_statements[S: AnyStatement, N](
     dialect: Dialect[S, N],
     statements: Iterable[S],
     changed: Collection[S],
@@ -46,7 +46,9 @@ def survey_statements(
     return found
 
 
-def offers(dialect: Dialect[S, N], statement: S, source: SourceFile, ids: Ids) -> list[Offer[N]]:
+def offers[S: AnyStatement, N](
+    dialect: Dialect[S, N], statement: S, source: SourceFile, ids: Ids
+) -> list[Offer[N]]:
     """The edits within the changed lines, subtlest first, then those that reach beyond them."""
     every = sorted(_numbered(dialect, statement, source, ids), key=lambda offer: offer.draft.rank)
     own = source.lines.intersection(statement.lines)
@@ -61,7 +63,7 @@ def offers(dialect: Dialect[S, N], statement: S, source: SourceFile, ids: Ids) -
     return chosen or beyond or _regular(every) or every
 
 
-def _numbered(
+def _numbered[S: AnyStatement, N](
     dialect: Dialect[S, N], statement: S, source: SourceFile, ids: Ids
 ) -> Iterator[Offer[N]]:
     """Every mutant of the statement, so that ids do not depend on which lines changed."""
@@ -82,7 +84,7 @@ def _numbered(
         yield Offer(mutant, draft)
 
 
-def _regular(offered: list[Offer[N]]) -> list[Offer[N]]:
+def _regular[N](offered: list[Offer[N]]) -> list[Offer[N]]:
     return [offer for offer in offered if offer.draft.rank != Rank.SPARE]
 
 

@@ -34,12 +34,12 @@ class Term:
 
     kind: str
     text: str
-    parts: Sequence["Term"] = ()  # operands, elements, or a dict's pairs; a call's arguments
+    parts: Sequence[Term] = ()  # operands, elements, or a dict's pairs; a call's arguments
     real: bool = True  # whether it may depend on the code under test
     value: Any = UNSET
     name: str = ""  # of an attribute, or of what a call calls
-    owner: "Term | None" = None  # of an attribute, or what a call calls
-    keywords: dict[str, "Term"] = field(default_factory=dict)
+    owner: Term | None = None  # of an attribute, or what a call calls
+    keywords: dict[str, Term] = field(default_factory=dict)
     origin: Any = None  # the definition of a function, class or module
     since: int | None = None  # how often the test had acted when it was given a name
 
@@ -53,7 +53,7 @@ class Term:
         return not self.real and self.value is not UNSET
 
     @property
-    def rows(self) -> Sequence["Term"] | None:
+    def rows(self) -> Sequence[Term] | None:
         """What a loop over it yields, where that is written out."""
         if self.kind == "dict":
             return [pair.parts[0] for pair in self.parts]
@@ -61,7 +61,7 @@ class Term:
             return [literal(character) for character in self.value]
         return self.parts if self.kind in ("list", "tuple", "set") else None
 
-    def argument(self, position: int, *names: str) -> "Term | None":
+    def argument(self, position: int, *names: str) -> Term | None:
         named = next((self.keywords[name] for name in names if name in self.keywords), None)
         return named or (self.parts[position] if position < len(self.parts) else None)
 
@@ -159,7 +159,7 @@ def attempt(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> A
     """An operation on literals, or UNSET where Python would refuse it."""
     try:
         return function(*arguments, **keywords)
-    except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
+    except TypeError, ValueError, LookupError, ArithmeticError, AttributeError:
         return UNSET
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _ast as ast
+import sys
 
 from . import wire
 from .wire import BROKE, TALLY
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     # An outermost function: its first and last line, and the classes around it.
     Function = tuple[int, int, tuple[str, ...]]
 
+HAS_NO_LINE = sys.version_info >= (3, 10)  # whether code can be without one
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 LOOPS = (ast.While, ast.For, ast.AsyncFor)
 
@@ -36,13 +38,11 @@ def module(
         add_recorders(tree)
     start = preamble_length(tree.body)
     if body := tree.body[start:]:
-        place = place_of(body[0])
+        # Not a `try`, where no import is lazy. With no line of its own, tracers miss it.
+        place = dict.fromkeys(place_of(body[0]), -1) if HAS_NO_LINE else place_of(body[0])
         broke = ast.Name(BROKE, ast.Load(), **place)
-        call = ast.Call(broke, [ast.Constant(file, **place)], [], **place)
-        note = [ast.Expr(call, **place), ast.Raise(None, None, **place)]
-        tree.body[start:] = [
-            ast.Try(body, [ast.ExceptHandler(None, None, note, **place)], [], [], **place)
-        ]
+        watch = ast.withitem(ast.Call(broke, [ast.Constant(file, **place)], [], **place), None)
+        tree.body[start:] = [ast.With([watch], body, **place)]
     return compile(tree, path, "exec", dont_inherit=True), counters.outline, counters.sites
 
 

@@ -27,7 +27,7 @@ faithful: dict[str, list[CodeType]] = {}  # all that we have compiled of them
 
 
 def install() -> None:
-    vars(builtins)[wire.BROKE] = _note_broken_import
+    vars(builtins)[wire.BROKE] = _Importing
     get_code, source_to_code = SourceFileLoader.get_code, SourceFileLoader.source_to_code
 
     def get_watched_code(loader: Any, name: str) -> CodeType | None:
@@ -132,6 +132,15 @@ def instrumented(file: str, path: str) -> CodeType:
     return code
 
 
-def _note_broken_import(file: str) -> None:
-    if sys._getframe(1).f_globals.get("__name__") != "__main__":
-        state.emit("broke", file)
+class _Importing:
+    """Around the body of a watched module."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        if kind and sys._getframe(1).f_globals.get("__name__") != "__main__":
+            state.emit("broke", self._file)

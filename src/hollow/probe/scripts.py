@@ -26,7 +26,9 @@ def _run_instead(event: str, arguments: tuple[Any, ...]) -> None:
     if event != "cpython.run_file" or not (file := loading.watched_file(path := arguments[0])):
         return
     names = vars(sys.modules["__main__"])
-    names.update(__file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path))
+    names.update(__file__=path, __loader__=SourceFileLoader("__main__", path))
+    if sys.version_info < (3, 15):
+        names["__cached__"] = None
     ending: list[BaseException] = []
     atexit.register(_die_if_interrupted, ending)  # the first to be registered runs last
     try:
@@ -62,12 +64,9 @@ def _flush() -> None:
 
 
 def count_in_run_path(runpy: ModuleType) -> None:
-    def compiled(source: bytes, path: str, mode: str) -> Any:
-        file = state.plan.instrument and loading.watched_file(path)
-        return (
-            loading.instrumented(file, path)
-            if file
-            else compile(source, path, mode, dont_inherit=True)
-        )
+    def compiled(source: bytes, path: str, mode: str, **options: Any) -> Any:
+        if state.plan.instrument and (file := loading.watched_file(path)):
+            return loading.instrumented(file, path)
+        return compile(source, path, mode, dont_inherit=True, **options)
 
     vars(runpy)["compile"] = compiled

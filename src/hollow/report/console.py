@@ -7,6 +7,9 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TextIO
 
+lazy from rich.console import Console
+lazy from rich.text import Text
+
 from hollow.errors import HollowError
 from hollow.report.inert import defused, one_line, uncoloured
 
@@ -84,9 +87,6 @@ def _between(spans: Iterable[Span], start: int, end: int) -> Iterator[Span]:
 
 
 def _styled(stream: TextIO | None, lines: Iterable[Line]) -> str:
-    from rich.console import Console
-    from rich.text import Text
-
     console = Console(file=stream, soft_wrap=True)
     with console.capture() as captured:
         for each in lines:

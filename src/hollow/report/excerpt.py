@@ -74,7 +74,7 @@ def _shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
 
 
 def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
-    return sum(takewhile(bool, map(eq, old, new)))
+    return sum(takewhile(bool, map(eq, old, new, strict=False)))
 
 
 def _rows(sign: str, tokens: list[str], start: int, end: int) -> list[Row]:

@@ -7,12 +7,14 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
+lazy from difflib import get_close_matches
 
 from hollow.disk import write_whole
 from hollow.errors import HollowError
 from hollow.model import Problem, Report
 from hollow.report import console
 from hollow.report.inert import defused
+lazy from hollow.report import document, github, terminal
 
 
 class _Format(NamedTuple):
@@ -83,8 +85,6 @@ def deliver(
     check_together(destinations, as_json=as_json)
     _save_all(report, destinations)
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        from hollow.report import github
-
         github.publish(report)
     if verbose and report.timings:
         spent = ", ".join(f"{stage} {seconds:.2f} s" for stage, seconds in report.timings.items())
@@ -97,15 +97,11 @@ def deliver(
 
 def _print(report: Report, *, as_json: bool, piped: str | None, verbose: bool) -> None:
     if as_json:
-        from hollow.report import document
-
         render = document.render if report.shard else document.without_listings
         console.write(sys.stdout, render(report))
     elif piped:
         console.write(sys.stdout, defused(_rendered(piped, report)), encoding="utf-8")
     else:
-        from hollow.report import terminal
-
         lines = terminal.render(report, verbose=verbose, width=console.width(sys.stdout))
         console.show(sys.stdout, lines)
 
@@ -126,8 +122,6 @@ def _rendered(name: str, report: Report) -> str:
 
 
 def _suggest(name: str) -> str:
-    from difflib import get_close_matches
-
     word = name.lower().rpartition(".")[2]  # a bare path is known by its suffix
     close = get_close_matches(_OTHER_NAMES.get(word, word), FORMATS, n=1)
     usage = f"Write --report FORMAT:PATH, with one of {', '.join(FORMATS)}."

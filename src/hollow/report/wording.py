@@ -3,12 +3,9 @@
 import shlex
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from hollow.model import Candidate, Finding, MutantResult, Report, Status, Suppressed
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 CHECK_THE_VALUE = "Check that this is the intended value, then assert it:"
 
@@ -56,7 +53,9 @@ def joined(separator: str, *parts: str | None) -> str:
     return separator.join(part for part in parts if part)
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def grouped[Item, Key: Hashable](
+    items: Iterable[Item], key: Callable[[Item], Key]
+) -> dict[Key, list[Item]]:
     groups: dict[Key, list[Item]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)

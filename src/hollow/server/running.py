@@ -24,7 +24,7 @@ async def run_job(order: Mapping[str, object], tell: Tell) -> Report:
     process = await anyio.open_process(JOB, stderr=None)
     try:
         return await _converse(process, order, tell)
-    except (anyio.IncompleteRead, anyio.BrokenResourceError):
+    except anyio.IncompleteRead, anyio.BrokenResourceError:
         raise ToolError("hollow ended without a report. The server's log may say why.") from None
     finally:
         with anyio.CancelScope(shield=True):

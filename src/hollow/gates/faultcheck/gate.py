@@ -17,6 +17,7 @@ from hollow.gates.request import Request, problem_of, stamped, timed
 from hollow.gates.trust import loosenings, settings_at
 from hollow.gates.weakened.kinds import counted
 from hollow.model import Report
+lazy from hollow.gates.faultcheck.runs import Runs
 
 
 def faultcheck(request: Request, *, trust_base: bool = False, only: Sequence[str] = ()) -> Report:
@@ -95,8 +96,6 @@ def _hold_to_base(report: Report, config: Config, change: Change, now: list[Decl
 def _run(
     report: Report, request: Request, change: Change, now: list[Declared], only: Sequence[str]
 ) -> None:
-    from hollow.gates.faultcheck.runs import Runs
-
     config, snapshot = request.config, change.snapshot
     checks, faults = config.settings.checks, config.settings.faults
     scripts = [each for each in now if each.kind == "guard"]

@@ -119,7 +119,7 @@ def _tests_changed(run: Report, config: Config, root: Path) -> bool:
     try:
         change = working_tree(config, run.head or "HEAD")
         finished = store.last_report_time(root)
-    except (HollowError, OSError):
+    except HollowError, OSError:
         return True
     if any(file.deleted and file.role.kind == "test" for file in change.files):
         return True

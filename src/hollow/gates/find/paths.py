@@ -47,7 +47,7 @@ def by_project_file(
 def _fit(name: str, path: str) -> int:
     """Higher for a longer shared ending; 0 where it could be a namesake."""
     theirs, ours = name.split("/")[::-1], path.split("/")[::-1]
-    shared = sum(takewhile(bool, map(eq, theirs, ours)))
+    shared = sum(takewhile(bool, map(eq, theirs, ours, strict=False)))
     if "site-packages" in theirs:
         fits = shared >= theirs.index("site-packages")
     elif IS_ELSEWHERE(name):

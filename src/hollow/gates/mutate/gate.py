@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -15,9 +14,8 @@ from hollow.gates.mutate.verdict import refuse
 from hollow.gates.request import Request, stamped, timed
 from hollow.lab import store
 from hollow.model import Report, Shard
-
-if TYPE_CHECKING:
-    from hollow.gates.mutate.guest import Guest
+lazy from hollow.gates.mutate.guest import Guest
+lazy from hollow.gates.mutate.run import Run
 
 
 def mutate(
@@ -27,7 +25,7 @@ def mutate(
     list_only: bool = False,
     shard: Shard | None = None,
     change: Change | None = None,
-    guest: "Guest | None" = None,
+    guest: Guest | None = None,
 ) -> Report:
     """`change` is given where it has been read already."""
     config, settings = request.config, request.config.settings
@@ -52,8 +50,6 @@ def mutate(
     if not list_only and (earlier := memory.recall()):
         report = _as_of_now(earlier, report)
     else:
-        from hollow.gates.mutate.run import Run  # the lab and the parsers are slow to import
-
         run = Run(report, request, change, scope, only)
         if list_only:
             run.list_mutants()

@@ -15,6 +15,7 @@ from hollow.change.roles import LANGUAGES, glob_matcher, language_of
 from hollow.config import Config
 from hollow.errors import HollowError
 from hollow.model import Listing, SourceFile, Unjudged, text_of
+lazy from hollow.lab.environments import python_version
 
 LFS_POINTER = b"version https://git-lfs"
 
@@ -51,8 +52,6 @@ def scope_of(change: Change, config: Config) -> Scope:
         for path in change.snapshot.left_out
     ]
     if any(b"version_info" in source.content for source in scope.sources):
-        from hollow.lab.environments import python_version
-
         version = python_version(config.settings.test_cmd or "", config.folder_of("test_cmd"))
         scope.sources = [msgspec.structs.replace(s, runtime=version) for s in scope.sources]
     return scope

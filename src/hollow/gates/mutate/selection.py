@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heapreplace
 from itertools import chain, count, islice, zip_longest
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -12,10 +11,9 @@ from hollow.model import Edit, Mutant
 DEFAULT_CAP = 20
 
 Fingerprint = Callable[[Mutant], Hashable | None]
-T = TypeVar("T")
 
 
-def round_robin(groups: Iterable[Iterable[T]]) -> list[T]:
+def round_robin[T](groups: Iterable[Iterable[T]]) -> list[T]:
     return [item for item in chain.from_iterable(zip_longest(*groups)) if item]
 
 
@@ -30,7 +28,7 @@ class Statement:
         self._mutants, self._fingerprint = mutants, fingerprint
         self._untried = self._distinct(mutants, fingerprint)
 
-    def afresh(self) -> "Statement":
+    def afresh(self) -> Statement:
         return Statement(self._mutants, self._fingerprint)
 
     def pick(self) -> Mutant | None:

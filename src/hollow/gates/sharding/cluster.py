@@ -98,7 +98,7 @@ def _workers(client: Client) -> list[str]:
         try:
             if workers := sorted(client.nthreads()):
                 return workers
-        except (OSError, RuntimeError, AttributeError):  # by how far the client has closed
+        except OSError, RuntimeError, AttributeError:  # by how far the client has closed
             raise _lost("The connection to the scheduler was lost.") from None
         time.sleep(POLL_S)
     cause = f"The cluster has had no worker for {WITHOUT_WORKERS_S} s."

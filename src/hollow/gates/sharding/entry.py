@@ -14,6 +14,7 @@ from hollow.evidence.receipts import run_settings
 from hollow.gates.mutate import gate
 from hollow.gates.request import Request
 from hollow.model import Report, Shard
+lazy from hollow.gates.sharding.cluster import on_cluster
 
 # Shards may differ in these. What `base` and `uncommitted` lead to is compared instead.
 FREE_SETTINGS = ("base", "fail-fast", "jobs", "no-cache", "uncommitted")
@@ -36,8 +37,6 @@ def mutate(
         return gate.mutate(request, only=only, list_only=list_only)
     if find_spec("distributed") is None:
         raise missing_extra("--scheduler", "cluster")
-    from hollow.gates.sharding.cluster import on_cluster
-
     return on_cluster(request, scheduler)
 
 

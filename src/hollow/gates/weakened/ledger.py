@@ -26,7 +26,7 @@ WORKING = (None, "mocked")  # a mocked check is still held to what it was
 class Entry:
     test: Test
     check: Check
-    partner: "Entry | None" = None
+    partner: Entry | None = None
 
 
 def entries(tests: Iterable[Test]) -> list[Entry]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from posixpath import basename
 from typing import Any
 
+lazy import yaml
+
 from hollow.change.sides import Sides
 from hollow.errors import HollowError
 from hollow.gates.weakened.kinds import finding, shortened
@@ -28,8 +30,6 @@ def expanded(text: str) -> str:
 
 
 def _in_yaml(path: str, text: str) -> Iterator[Step]:
-    import yaml
-
     try:
         documents = list(yaml.compose_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     except yaml.YAMLError as error:

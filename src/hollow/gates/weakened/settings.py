@@ -113,7 +113,7 @@ def loosened(before: dict[str, Any], after: dict[str, Any]) -> dict[str, tuple[A
         values = old.get(key), new.get(key)
         try:
             looser = values[0] != values[1] and RULES.get(key, _by_default)(*values)
-        except (TypeError, msgspec.ValidationError):  # a value that hollow would refuse
+        except TypeError, msgspec.ValidationError:  # a value that hollow would refuse
             looser = True
         if looser:
             found[key] = values

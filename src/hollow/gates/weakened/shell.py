@@ -48,7 +48,7 @@ class Step(NamedTuple):
     filters: frozenset[str]
     paths: frozenset[str]  # files and inner folders that it is limited to
 
-    def runs_all_of(self, other: "Step") -> bool:
+    def runs_all_of(self, other: Step) -> bool:
         """As far as the command lines show."""
         narrower = self.paths and (not other.paths or _within(self.paths, other.paths))
         whole = other.paths and _within(other.paths, self.paths)

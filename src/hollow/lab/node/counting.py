@@ -42,7 +42,7 @@ class Counted:
         try:
             with _parsing:
                 self._counters = [*counter_edits(source, self._count), *_loop_counters(source)]
-        except (HollowError, RecursionError):
+        except HollowError, RecursionError:
             self._counters, self.sites = [], []  # the survey will refuse this file
 
     def content(self, edits: Sequence[Edit]) -> bytes:

@@ -91,5 +91,5 @@ def _scripts(cwd: Path) -> dict[str, Any]:
     files = (folder / "package.json" for folder in (cwd, *cwd.parents))
     try:
         return dict(json.loads(next(filter(Path.is_file, files)).read_bytes())["scripts"])
-    except (StopIteration, OSError, ValueError, LookupError, TypeError):
+    except StopIteration, OSError, ValueError, LookupError, TypeError:
         return {}

@@ -21,7 +21,7 @@ class Resident:
         self._placed = placed
         self._process: Spawned | None = None
 
-    def ask(self, command: str | None) -> "Resident":
+    def ask(self, command: str | None) -> Resident:
         """Start a trial, and the runner itself if it is not there."""
         if self._process and self._process.wait(0) is None:
             os.write(self._requests, b"!")

@@ -44,7 +44,7 @@ def _is_foreign(node: Node) -> bool:
 
 
 class Statement:
-    def __init__(self, node: Node, parent: "Statement | None") -> None:
+    def __init__(self, node: Node, parent: Statement | None) -> None:
         self.node = node
         self.parent = parent
         self.keyword = "=>" if names.is_arrow_body(node) else node.kind
@@ -118,7 +118,7 @@ class Statement:
                 waiting += [None, *reversed(node.parts)]
         return tuple(tokens)
 
-    def ancestors(self) -> Iterator["Statement"]:
+    def ancestors(self) -> Iterator[Statement]:
         outer = self.parent
         while outer:
             yield outer

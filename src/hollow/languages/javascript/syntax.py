@@ -5,14 +5,14 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
+
+lazy import tree_sitter
+lazy import tree_sitter_javascript
+lazy import tree_sitter_typescript
 
 from hollow.errors import HollowError
 from hollow.languages import limits
 from hollow.model import Edit, spliced, text_of
-
-if TYPE_CHECKING:
-    import tree_sitter
 
 FUNCTIONS = frozenset(
     "function_declaration generator_function_declaration function_expression generator_function "
@@ -50,7 +50,7 @@ class Node:
     __match_args__ = ("kind",)
 
     def __init__(
-        self, tree: "Tree", kind: str, start: int, end: int, role: str, parent: "Node | None"
+        self, tree: Tree, kind: str, start: int, end: int, role: str, parent: Node | None
     ) -> None:
         self.tree = tree
         self.kind = kind
@@ -65,7 +65,7 @@ class Node:
     def __bool__(self) -> bool:
         return bool(self.kind)
 
-    def __getitem__(self, role: str) -> "Node":
+    def __getitem__(self, role: str) -> Node:
         """The part in this field, or a false node with no code and no parts."""
         return next((part for part in self.parts if part.role == role), self.tree.nothing)
 
@@ -78,17 +78,17 @@ class Node:
         return self.tree.lines(self.start, self.end)
 
     @property
-    def first(self) -> "Node":
+    def first(self) -> Node:
         return self.child(0)
 
-    def child(self, index: int) -> "Node":
+    def child(self, index: int) -> Node:
         inside = -len(self.children) <= index < len(self.children)
         return self.children[index] if inside else self.tree.nothing
 
-    def part(self, *kinds: str) -> "Node":
+    def part(self, *kinds: str) -> Node:
         return next((part for part in self.parts if part.kind in kinds), self.tree.nothing)
 
-    def sibling(self, step: int) -> "Node":
+    def sibling(self, step: int) -> Node:
         siblings = self.parent.children
         index = bisect_right(siblings, self.start, key=lambda node: node.start) - 1 + step
         return self.parent.child(index) if index >= 0 else self.tree.nothing
@@ -98,12 +98,12 @@ class Node:
         return self["operator"].kind
 
     @property
-    def arguments(self) -> list["Node"]:
+    def arguments(self) -> list[Node]:
         given = self["arguments"]
         return given.children if given.kind == "arguments" else [given] if given else []
 
     @property
-    def inner(self) -> "Node":
+    def inner(self) -> Node:
         """Without the parentheses and type assertions around it."""
         node = self
         while node.kind in WRAPPERS:
@@ -111,7 +111,7 @@ class Node:
         return node
 
     @property
-    def outer(self) -> "Node":
+    def outer(self) -> Node:
         """With the parentheses and type assertions around it."""
         node = self
         while node.parent.kind in WRAPPERS:
@@ -127,16 +127,16 @@ class Node:
     def is_in_type(self) -> bool:
         return any(above.is_type for above in self.ancestors())
 
-    def ancestors(self) -> Iterator["Node"]:
+    def ancestors(self) -> Iterator[Node]:
         node = self
         while node.depth:
             node = node.parent
             yield node
 
-    def enclosing(self, kinds: frozenset[str]) -> "Node":
+    def enclosing(self, kinds: frozenset[str]) -> Node:
         return next((node for node in self.ancestors() if node.kind in kinds), self.tree.nothing)
 
-    def walk(self, skip: Callable[["Node"], object] = lambda _: False) -> Iterator["Node"]:
+    def walk(self, skip: Callable[[Node], object] = lambda _: False) -> Iterator[Node]:
         """This node and the named ones below it, in the order of the text, without types."""
         waiting = [self]
         while waiting:
@@ -242,11 +242,7 @@ def parse(path: str, content: bytes) -> Tree:
 
 
 @cache
-def _parser(grammar: str) -> "tree_sitter.Parser":
-    import tree_sitter
-    import tree_sitter_javascript
-    import tree_sitter_typescript
-
+def _parser(grammar: str) -> tree_sitter.Parser:
     load = {
         "js": tree_sitter_javascript.language,
         "ts": tree_sitter_typescript.language_typescript,
@@ -255,7 +251,7 @@ def _parser(grammar: str) -> "tree_sitter.Parser":
     return tree_sitter.Parser(tree_sitter.Language(load()))
 
 
-def _count_errors(tree: "tree_sitter.Tree") -> int:
+def _count_errors(tree: tree_sitter.Tree) -> int:
     count, waiting = 0, [tree.root_node] if tree.root_node.has_error else []
     while waiting:
         node = waiting.pop()

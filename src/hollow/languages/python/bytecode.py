@@ -1,5 +1,6 @@
 """Ask Python's compiler whether code is valid, and whether two versions of it are the same."""
 
+import dis
 import symtable
 import warnings
 from collections.abc import Hashable
@@ -66,9 +67,12 @@ def _bytecode(program: str) -> Hashable | None:
 
 def _essence(code: CodeType) -> Hashable:
     """Everything but the line and column tables. Types tell `1` from `1.0` and `True`."""
+    # A folded operand can stay behind as the first constant, though nothing loads it.
+    loaded = {step.arg for step in dis.get_instructions(code) if step.opcode in dis.hasconst}
     constants = tuple(
         _essence(value) if isinstance(value, CodeType) else _typed(value)
-        for value in code.co_consts
+        for index, value in enumerate(code.co_consts)
+        if index in loaded
     )
     names = (code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars)
     return code.co_code, code.co_exceptiontable, code.co_flags, names, constants

@@ -27,7 +27,7 @@ def changed_statements(outline: Outline, source: SourceFile) -> set[Statement]:
                 touched = really_changed(
                     earlier.statements, outline.statements, touched, _statement_meaning
                 )
-        except (HollowError, RecursionError):
+        except HollowError, RecursionError:
             pass  # the old file does not parse, so nothing can be shown to be the same
     return {statement for statement in touched if statement.keyword != "import"}
 

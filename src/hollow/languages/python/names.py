@@ -7,7 +7,7 @@ import libcst as cst
 
 from hollow.languages.python.outline import Outline, Statement
 
-_IMPORT = re.compile(r"(?:from\s*([\w.\s]*?)\s*)?\bimport\b(.*)", re.S)
+_IMPORT = re.compile(r"(?:lazy\s+)?(?:from\s*([\w.\s]*?)\s*)?\bimport\b(.*)", re.S)
 _IMPORTED = re.compile(r"([\w.]+)(?:\s+as\s+(\w+))?")
 _ALIAS = re.compile(r"(\w+)\s*=\s*([^\W\d]\w*(?:\.\w+)+)")
 

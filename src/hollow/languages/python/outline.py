@@ -22,7 +22,7 @@ CLAUSES = ("elif", "else", "except", "finally")
 
 _CODE = re.compile(r"[^\s\\]")
 _KEYWORD = re.compile(
-    r"@|(?:async[\s\\]+)?"
+    r"@|(?:async[\s\\]+|lazy[\s\\]+(?=import\b|from\b))?"
     r"(if|elif|else|for|while|try|except|finally|with|def|class|match|case|import|from)\b"
 )
 _BOUNDARY = re.compile(r"\\\r?\n|[(\[{}\])\n;]|:(?!=)|\blambda\b")
@@ -34,7 +34,7 @@ class Statement:
     """`keyword` is a header's keyword, "@" or "import", and empty for other simple statements."""
 
     def __init__(
-        self, outline: "Outline", start: int, end: int, keyword: str, parent: "Statement | None"
+        self, outline: Outline, start: int, end: int, keyword: str, parent: Statement | None
     ) -> None:
         self.outline = outline
         self.start = start
@@ -94,7 +94,7 @@ class Statement:
         return found[1] if found else ""
 
     @cached_property
-    def owner(self) -> "Statement | None":
+    def owner(self) -> Statement | None:
         """The function or class in whose body this stands."""
         return next((outer for outer in self.ancestors() if outer.name), None)
 
@@ -105,7 +105,7 @@ class Statement:
         return ".".join(filter(None, [self.owner.scope if self.owner else "", name]))
 
     @property
-    def decorated(self) -> "Statement":
+    def decorated(self) -> Statement:
         """For a decorator, the header that it decorates; otherwise the statement itself."""
         statement = self
         while statement.keyword == "@" and statement.following:
@@ -113,15 +113,15 @@ class Statement:
         return statement
 
     @property
-    def previous(self) -> "Statement | None":
+    def previous(self) -> Statement | None:
         return self.siblings[self.index - 1] if self.index else None
 
     @property
-    def following(self) -> "Statement | None":
+    def following(self) -> Statement | None:
         return self.siblings[self.index + 1] if self.index + 1 < len(self.siblings) else None
 
     @property
-    def last(self) -> "Statement":
+    def last(self) -> Statement:
         return self.body[-1].last if self.body else self
 
     @property
@@ -133,31 +133,31 @@ class Statement:
         """Whether a header's block ends by returning, raising or leaving the loop."""
         return bool(self.body) and self.body[-1].is_exit
 
-    def ancestors(self) -> Iterator["Statement"]:
+    def ancestors(self) -> Iterator[Statement]:
         outer = self.parent
         while outer:
             yield outer
             outer = outer.parent
 
-    def descendants(self) -> Iterator["Statement"]:
+    def descendants(self) -> Iterator[Statement]:
         for inner in self.body:
             yield inner
             yield from inner.descendants()
 
-    def decorators(self) -> Iterator["Statement"]:
+    def decorators(self) -> Iterator[Statement]:
         above = self.previous
         while above and above.keyword == "@":
             yield above
             above = above.previous
 
-    def earlier_clauses(self) -> Iterator["Statement"]:
+    def earlier_clauses(self) -> Iterator[Statement]:
         """For an `elif`, `else` or `except`, the headers above it, back to the `if` or `try`."""
         clause = self
         while clause.keyword in CLAUSES and clause.previous:
             clause = clause.previous
             yield clause
 
-    def later_clauses(self) -> Iterator["Statement"]:
+    def later_clauses(self) -> Iterator[Statement]:
         clause = self.following
         while clause and clause.keyword in CLAUSES:
             yield clause

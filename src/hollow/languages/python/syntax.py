@@ -42,7 +42,7 @@ class Site:
 
     __slots__ = ("_sites", "children", "end", "node", "parent", "source", "start", "tokens")
 
-    def __init__(self, node: cst.CSTNode, parent: "Site | None", source: str) -> None:
+    def __init__(self, node: cst.CSTNode, parent: Site | None, source: str) -> None:
         self.node = node
         self.parent = parent
         self.source = source
@@ -52,7 +52,7 @@ class Site:
         self._sites: dict[cst.CSTNode, Site] = parent._sites if parent else {}
         self._sites[node] = self
 
-    def of(self, node: cst.CSTNode) -> "Site":
+    def of(self, node: cst.CSTNode) -> Site:
         """The site of another node of the same statement."""
         return self._sites[node]
 
@@ -68,13 +68,13 @@ class Site:
     def parenthesised(self) -> bool:
         return isinstance(self.node, cst.BaseExpression) and bool(self.node.lpar)
 
-    def ancestors(self) -> Iterator["Site"]:
+    def ancestors(self) -> Iterator[Site]:
         site = self.parent
         while site:
             yield site
             site = site.parent
 
-    def walk(self) -> Iterator["Site"]:
+    def walk(self) -> Iterator[Site]:
         """This site and all below it, in the order of the text."""
         waiting = [self]
         while waiting:

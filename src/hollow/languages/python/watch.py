@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any
 
 from hollow.languages.protocol import Fork, Span, Watch
-from hollow.languages.python.unparsing import unparse
 from hollow.model import Mutant, SourceFile, spliced
 
 Pair = tuple[Any, Any]  # a node in the original, and in the mutant
@@ -97,7 +96,7 @@ def forks_above(source: SourceFile, line: int) -> list[Fork]:
 def _parse(content: bytes) -> ast.Module | None:
     try:
         return ast.parse(content)
-    except (SyntaxError, ValueError, RecursionError):
+    except SyntaxError, ValueError, RecursionError:
         return None
 
 
@@ -136,7 +135,7 @@ def _differ(ours: Any, theirs: Any) -> bool:
     if isinstance(ours, ast.AST):
         return any(_differ(getattr(ours, name), getattr(theirs, name)) for name in ours._fields)
     if isinstance(ours, list):
-        return len(ours) != len(theirs) or any(map(_differ, ours, theirs))
+        return len(ours) != len(theirs) or any(map(_differ, ours, theirs, strict=False))
     return bool(ours != theirs)
 
 
@@ -160,7 +159,7 @@ def _literals(value: Pair) -> Pair | None:
     """Both values, if they can be read off the code and differ."""
     try:
         was, now = (object() if _text(n) == "object()" else ast.literal_eval(n) for n in value)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
     return (was, now) if was != now else None
 
@@ -255,7 +254,7 @@ def _is_constant(node: Any) -> bool:
 def _target(statement: Any) -> str | None:
     targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
     assigns = isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign)
-    text = unparse(targets[0]) if assigns and targets[0] else ""
+    text = ast.unparse(targets[0]) if assigns and targets[0] else ""
     return text if re.fullmatch(r"\w+(\.\w+)*", text) else None
 
 
@@ -288,11 +287,11 @@ def _is_docstring(node: Any) -> bool:
 
 def _header(node: Any) -> str:
     bare = ast.Assert(node.test) if isinstance(node, ast.Assert) else node
-    return _shortened(unparse(bare).partition("\n")[0])
+    return _shortened(ast.unparse(bare).partition("\n")[0])
 
 
 def _text(node: Any) -> str:
-    return _shortened(unparse(node))
+    return _shortened(ast.unparse(node))
 
 
 def _shortened(text: str) -> str:

@@ -59,7 +59,7 @@ class Facts(Known[Node], frozen=True, kw_only=True):
             return node.code
         return names.text_in(node) if names.is_plain_string(node) else None
 
-    def bound(self, target: Node, flows: Flows) -> "Facts":
+    def bound(self, target: Node, flows: Flows) -> Facts:
         """After an assignment."""
         facts = self
         for name, path in names.bound_by(target) or [(dotted(target), "")]:

@@ -26,7 +26,7 @@ class Registration(NamedTuple):
     table: Term | None = None
     spreads: bool = True  # whether a row that is an array gives several arguments
 
-    def flagged(self, word: str, when: Term) -> "Registration":
+    def flagged(self, word: str, when: Term) -> Registration:
         if word not in _FLAGS or terms.truth(when) is False:
             return self
         return self._replace(flags=(*self.flags, (_FLAGS[word], when)))

@@ -16,9 +16,9 @@ _CHANGES_RECEIVER = ("push", "unshift", "splice", "pop", "shift", "add", "set")
 @dataclass(eq=False)
 class Module:
     tree: Tree
-    load: Callable[[str], "Module | None"]  # a module of the tests' own, by its specifier
+    load: Callable[[str], Module | None]  # a module of the tests' own, by its specifier
     exports: dict[str, Term] = field(default_factory=dict)
-    needs: set["Module"] = field(default_factory=set)
+    needs: set[Module] = field(default_factory=set)
     mocks: dict[str, str] = field(default_factory=dict)  # each specifier, with its factory's code
 
     @cached_property
@@ -37,14 +37,14 @@ class Module:
 @dataclass(eq=False)
 class Scope:
     module: Module
-    parent: "Scope | None" = None
+    parent: Scope | None = None
     names: dict[str, Term] = field(default_factory=dict)
     is_function: bool = False
 
-    def child(self) -> "Scope":
+    def child(self) -> Scope:
         return Scope(self.module, self)
 
-    def holder(self, name: str) -> "Scope":
+    def holder(self, name: str) -> Scope:
         """The scope that declares a name; the outermost if none does."""
         scope = self
         while name not in scope.names and scope.parent:

@@ -27,5 +27,5 @@ def outline(path: str, content: bytes) -> Outline:
             f"Python {version} cannot parse it{f' at line {line}' if line else ''}.",
             "If the syntax is newer, install hollow on the project's Python.",
         ) from None
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         raise too_deep() from None

@@ -13,7 +13,6 @@ from hollow.languages.python.edges import syntax
 from hollow.languages.python.edges.flows import Comprehension, Facts
 from hollow.languages.python.edges.routes import request_parameters
 from hollow.languages.python.edges.syntax import Function, children, dotted, span
-from hollow.languages.python.unparsing import unparse
 
 NEVER_RETURNS = among("abort *.abort sys.exit exit")
 ADDS_TO_RECEIVER = ("append", "extend", "insert", "update")
@@ -268,7 +267,7 @@ class Walker:
             while isinstance(node, ast.Call) and dotted(node.func).endswith(("Path", "str")):
                 node = node.args[0] if node.args else node.func
             if dotted(node, self._aliases) not in ("os", "os.path"):
-                yield unparse(node)
+                yield ast.unparse(node)
             for each in ast.walk(self._results.get(dotted(node), node)):
                 if isinstance(each, ast.Name) and _is_model(each.id):
                     yield f"{each.id}()"

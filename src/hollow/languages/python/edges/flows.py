@@ -50,6 +50,8 @@ class Facts(Known[ast.expr], frozen=True, kw_only=True):
             case ast.Dict(keys=keys, values=values):
                 fields = [key or value for key, value in zip(keys, values, strict=True)]
                 return self._any(fields) | stepped(self._any(values), "value")
+            case ast.DictComp(key=unpacked, value=None):
+                return self.inside(node).flows(unpacked)
             case ast.DictComp(key=key, value=value):
                 inner = self.inside(node)
                 return inner.flows(key) | stepped(inner.flows(value), "value")
@@ -59,7 +61,7 @@ class Facts(Known[ast.expr], frozen=True, kw_only=True):
                 return self.flows(node.value)
         return CLEAN
 
-    def bound(self, target: ast.AST | None, flows: Flows) -> "Facts":
+    def bound(self, target: ast.AST | None, flows: Flows) -> Facts:
         """After an assignment."""
         match target:
             case ast.Name() | ast.Attribute() if flows or dotted(target) in self.values:
@@ -74,7 +76,7 @@ class Facts(Known[ast.expr], frozen=True, kw_only=True):
                 return facts
         return self
 
-    def inside(self, node: Comprehension) -> "Facts":
+    def inside(self, node: Comprehension) -> Facts:
         facts = self
         for loop in node.generators:
             facts = facts.bound(loop.target, facts.flows(loop.iter))

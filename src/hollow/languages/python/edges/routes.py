@@ -6,7 +6,6 @@ import re
 from hollow.languages.edges import Flow, among
 from hollow.languages.flows import Flows
 from hollow.languages.python.edges.syntax import Function, dotted, parameters, string
-from hollow.languages.python.unparsing import unparse
 
 ROUTE = among("*.route *.api_route *.get *.post *.put *.patch *.delete *.websocket")
 FREE_FORM = re.compile(r"(\w+\.)?((Annotated|Optional|Union|[lL]ist)\[)*(str|bytes|[dD]ict|Upload)")
@@ -25,7 +24,7 @@ def request_parameters(function: Function) -> dict[str, Flows]:
     found = {}
     for parameter, default in parameters(function):
         name = parameter.arg
-        declared = " ".join(unparse(each) for each in (parameter.annotation, default) if each)
+        declared = " ".join(ast.unparse(each) for each in (parameter.annotation, default) if each)
         if converter := re.search(rf"<(?:(\w+)[^<>]*:)?{name}>", route):
             free = converter[1] in (None, "path", "string")
         elif parameter.annotation:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 
 from hollow.languages.edges import UNKNOWN_TEXT
-from hollow.languages.python.unparsing import unparse
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
@@ -76,5 +75,5 @@ def caught(handler: ast.ExceptHandler) -> list[ast.expr]:
 
 def quoted(node: ast.AST) -> str:
     """Code for a message. Strings are emptied, since any of them may be a secret."""
-    code = _STRING.sub(f"'{UNKNOWN_TEXT}'", unparse(node))
+    code = _STRING.sub(f"'{UNKNOWN_TEXT}'", ast.unparse(node))
     return code if len(code) <= MAX_QUOTED else code[:MAX_QUOTED] + UNKNOWN_TEXT

@@ -121,7 +121,7 @@ def _asks_release(check: Statement) -> bool:
         return False
     imports = (s.bare for s in check.outline.body if s.keyword == "import")
     library = re.compile(rf"(?:import|from)\s+(?:\w+\s+as\s+)?{found[1] or found[2]}\b", re.I)
-    return any(map(library.match, imports))
+    return any(library.match(code.removeprefix("lazy").lstrip()) for code in imports)
 
 
 def checks_platform(site: Site, _operator: str, statement: Statement) -> bool:
@@ -246,5 +246,5 @@ def _literal(node: cst.CSTNode | None) -> Any:
 def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return function(*arguments)
-    except (TypeError, IndexError):
+    except TypeError, IndexError:
         return None

@@ -10,7 +10,6 @@ from hollow.languages import claims, terms
 from hollow.languages.python.shapes import assertions
 from hollow.languages.python.shapes.recorder import Recorder
 from hollow.languages.python.shapes.scopes import Definition, Scope
-from hollow.languages.python.unparsing import unparse
 from hollow.languages.shapes import Check
 from hollow.languages.terms import Term, forget, literal, named, other
 
@@ -142,7 +141,7 @@ class Calls(Recorder):
 
     def can_enter(self, function: Definition) -> bool:
         decorators = getattr(function.node, "decorator_list", ())
-        plain = all(TRANSPARENT.search(unparse(each)) for each in decorators)
+        plain = all(TRANSPARENT.search(ast.unparse(each)) for each in decorators)
         return function.node is self.test or (plain and self.fuel > 0)
 
     def enter(
@@ -196,7 +195,7 @@ class Calls(Recorder):
     ) -> Scope:
         scope = function.scope.child()
         names = [each.arg for each in (*declared.posonlyargs, *declared.args)]
-        decorators = map(unparse, getattr(function.node, "decorator_list", ()))
+        decorators = map(ast.unparse, getattr(function.node, "decorator_list", ()))
         if function.receiver and "staticmethod" not in decorators:
             arguments = [function.receiver, *arguments]
         defaults: dict[str, ast.expr | None] = dict.fromkeys(names)

@@ -27,7 +27,6 @@ from hollow.languages.python.shapes.selection import (
     Selection,
 )
 from hollow.languages.python.shapes.walk import Walker
-from hollow.languages.python.unparsing import unparse
 from hollow.languages.shapes import Off, Shape, Test
 from hollow.languages.terms import Term
 
@@ -46,7 +45,7 @@ class Collector:
         effects = (each.source(node) for each in module.providers for node in each.effects)
         self._shared = module.reach([ALWAYS_IN_PLAY, *unasked, *effects])
         self._disowned = {
-            unparse(node.targets[0]).removesuffix(".__test__"): node
+            ast.unparse(node.targets[0]).removesuffix(".__test__"): node
             for node in module.body
             if isinstance(node, ast.Assign) and getattr(node.targets[0], "attr", "") == "__test__"
             if not getattr(node.value, "value", True)
@@ -241,12 +240,12 @@ def _rewraps(node: ast.stmt, name: str) -> bool:
     return (
         isinstance(node, ast.Assign)
         and name in names_bound(node)
-        and name in WORD.findall(unparse(node.value))
+        and name in WORD.findall(ast.unparse(node.value))
     )
 
 
 def _without_tests(node: ast.ClassDef, module: Module) -> str:
     """A class's header, and all of it that its tests share."""
-    header = map(unparse, [*node.decorator_list, *node.bases])
+    header = map(ast.unparse, [*node.decorator_list, *node.bases])
     shared = (each for each in node.body if not getattr(each, "name", "").startswith("test"))
     return "\n".join([*header, *map(module.source, shared)])

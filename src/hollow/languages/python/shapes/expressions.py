@@ -149,7 +149,12 @@ class Evaluator(Resolver):
                     if False not in map(terms.truth, tests):
                         filters += [test for test in tests if not terms.truth(test)]
                         scopes.append(inner)
-        made = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
+        made: ast.expr
+        if isinstance(node, ast.DictComp):
+            made = ast.Tuple([node.key, node.value]) if node.value else ast.Starred(node.key)
+        else:
+            made = node.elt
+        exact &= not isinstance(made, ast.Starred)
         result = collection("list", [self.term(made, each) for each in scopes])
         if filters or not exact:
             result = Term("other", " if ".join(terms.texts([result, *filters])), result.parts)

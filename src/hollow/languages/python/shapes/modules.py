@@ -71,7 +71,7 @@ def span(node: ast.stmt | ast.expr) -> range:
 
 
 class Module:
-    def __init__(self, project: "Project", path: str) -> None:
+    def __init__(self, project: Project, path: str) -> None:
         self.project = project
         self.path = path
         self.body = parse(path, project.side.read(path)).body
@@ -109,11 +109,11 @@ class Module:
         ]
 
     @cached_property
-    def starred(self) -> list["Module"]:
+    def starred(self) -> list[Module]:
         return [found for name in self._starred if (found := self.project.find(name, self))]
 
     @cached_property
-    def providers(self) -> list["Module"]:
+    def providers(self) -> list[Module]:
         """Where its tests' fixtures and hooks come from, nearest first."""
         paths = (join(folder, "conftest.py") for folder in folders_of(self.path))
         near = [self.project.module(path) for path in paths if path in self.project.side.paths]

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from hollow.languages import terms
 from hollow.languages.python.shapes.modules import WORD, Function, Import, Module
 from hollow.languages.python.shapes.scopes import Definition, Scope, definition, members
-from hollow.languages.python.unparsing import unparse
 from hollow.languages.terms import Term, forget, literal, named
 
 # Any other import loses its module's name, so that moving code or changing an import is no change.
@@ -129,7 +128,7 @@ class Resolver:
             and not members(kind).keys() & {"__init__", "__post_init__"}
         ):
             fields = (each for each in kind.origin.node.body if isinstance(each, ast.AnnAssign))
-            defaults = {unparse(each.target): each.value for each in fields}
+            defaults = {ast.unparse(each.target): each.value for each in fields}
         if not kind or name not in defaults:
             return None
         given, default = record.argument(list(defaults).index(name), name), defaults[name]

@@ -10,14 +10,14 @@ from hollow.languages.terms import Term
 @dataclass(slots=True)
 class Scope:
     module: Module
-    parent: "Scope | None" = None
+    parent: Scope | None = None
     names: dict[str, Term] = field(default_factory=dict)
     volatile: set[str] = field(default_factory=set)  # names that a callback may assign to
 
-    def child(self) -> "Scope":
+    def child(self) -> Scope:
         return Scope(self.module, self)
 
-    def holder(self, name: str) -> "Scope | None":
+    def holder(self, name: str) -> Scope | None:
         return self if name in self.names else self.parent and self.parent.holder(name)
 
 

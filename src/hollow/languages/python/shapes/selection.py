@@ -16,7 +16,6 @@ from hollow.languages import terms
 from hollow.languages.python.shapes.modules import Function, Module, folders_of
 from hollow.languages.python.shapes.scopes import Scope
 from hollow.languages.python.shapes.walk import Walker
-from hollow.languages.python.unparsing import unparse
 from hollow.languages.shapes import Off
 
 # In the order in which pytest looks for them.
@@ -167,12 +166,12 @@ class Ambient:
             node
             for name, (*_, node) in module.bindings.items()
             if HOOK.fullmatch(name) and isinstance(node, Function)
-            if DROPS.search(unparse(node)) or name == "pytest_ignore_collect"
+            if DROPS.search(ast.unparse(node)) or name == "pytest_ignore_collect"
         ]
         self._loader = [
             Off("uncollected", "`load_tests` leaves it out", module.path, node.lineno)
             for node in module.bindings.get("load_tests", ())
-            if isinstance(node, Function) and not LOADS.search(unparse(node).partition("\n")[2])
+            if isinstance(node, Function) and not LOADS.search(ast.unparse(node).partition("\n")[2])
         ]
         if re.search(r"skip|xfail|collect_ignore", text, re.IGNORECASE):
             self._run(Walker(), module.body, Scope(module))
@@ -202,7 +201,7 @@ class Ambient:
         yield from (off for place, off in self._ignored if _under(path, place))
         for hook in self._hooks:
             if self._hook_drops(hook, test_id, markers):
-                asks = ASKS_SURROUNDINGS.search(unparse(hook))
+                asks = ASKS_SURROUNDINGS.search(ast.unparse(hook))
                 cause = f"`{hook.name}` in {self._module.path}"
                 condition = f"{hook.name} says so" if asks else ""
                 yield Off("uncollected", cause, self._module.path, hook.lineno, condition)
@@ -213,22 +212,22 @@ class Ambient:
         for test, acts_if_true in _conditions(hook):
             words = (
                 []
-                if ASKS_SURROUNDINGS.search(unparse(test))
+                if ASKS_SURROUNDINGS.search(ast.unparse(test))
                 else _strings(test, self._module, hook)
             )
             if words := [word for word in words if word not in ("call", "setup", "failed")]:
                 named = any(word in test_id or word in markers() for word in words)
-                negated = bool(re.search(r"\bnot\b(?! None)|!=|is None", unparse(test)))
+                negated = bool(re.search(r"\bnot\b(?! None)|!=|is None", ast.unparse(test)))
                 verdicts.append((named != negated) == acts_if_true)
         return any(verdicts) or not verdicts
 
 
 def _conditions(hook: Function) -> Iterator[tuple[ast.expr, bool]]:
     """Each condition of a hook, and whether a test that meets it is the one to be dropped."""
-    kept = " ".join(re.findall(r"items\[:\] = (.*)", unparse(hook)))
+    kept = " ".join(re.findall(r"items\[:\] = (.*)", ast.unparse(hook)))
     for node in ast.walk(hook):
         if isinstance(node, ast.If | ast.IfExp):
-            action = unparse(node.body[0] if isinstance(node.body, list) else node.body)
+            action = ast.unparse(node.body[0] if isinstance(node.body, list) else node.body)
             keeps = re.match(r"(\w+)\.append", action)
             spares = action in ("continue", "return") and not kept
             yield node.test, not (spares or (keeps and keeps[1] in kept.split()))
@@ -238,7 +237,7 @@ def _conditions(hook: Function) -> Iterator[tuple[ast.expr, bool]]:
             yield node.value, True
         elif isinstance(node, ast.Assign | ast.For):
             source = node.value if isinstance(node, ast.Assign) else node.iter
-            target = unparse(node.targets[0]) if isinstance(node, ast.Assign) else ""
+            target = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else ""
             for loop in getattr(source, "generators", ()):
                 for test in loop.ifs:
                     yield test, target != "items[:]" and target not in kept.split()
@@ -249,7 +248,7 @@ def _strings(node: ast.AST, module: Module, function: ast.AST | None = None) -> 
     assigned = [each for each in ast.walk(function or node) if isinstance(each, ast.Assign)]
     assigned += [each for each in module.body if isinstance(each, ast.Assign)]
     names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-    constants = [each.value for each in assigned if unparse(each.targets[0]) in names]
+    constants = [each.value for each in assigned if ast.unparse(each.targets[0]) in names]
     values = (
         getattr(each, "value", None) for root in (node, *constants) for each in ast.walk(root)
     )

@@ -1,4 +1,4 @@
-"""Parse a file with `ast`, even one written for a newer Python than hollow runs on."""
+"""Parse a file with `ast`, or say why it cannot be."""
 
 import ast
 import warnings
@@ -11,14 +11,7 @@ from hollow.errors import HollowError
 def parse(path: str, content: bytes) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         try:
-            try:
-                return ast.parse(content, path)
-            except SyntaxError as error:
-                from hollow.languages.python.shapes.newer import in_older_syntax
-
-                if (older := in_older_syntax(path, content)) is None:
-                    raise error from None
-                return ast.parse(older, path)
+            return ast.parse(content, path)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             raise HollowError(
                 "syntax",

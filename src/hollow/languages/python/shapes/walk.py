@@ -10,7 +10,6 @@ from hollow.languages.python.shapes.calls import ASSERTION, expects_error
 from hollow.languages.python.shapes.resolver import Resolver
 from hollow.languages.python.shapes.scopes import Scope
 from hollow.languages.python.shapes.statements import Statements
-from hollow.languages.python.unparsing import unparse
 from hollow.languages.terms import Term, literal, named, other
 
 CATCHES_FAILURE = frozenset({"AssertionError", "Exception", "BaseException", "failureException"})
@@ -46,7 +45,7 @@ class Walker(Statements):
     def _Match(self, node: ast.Match, scope: Scope) -> None:
         subject = self.term(node.subject, scope)
         for case in node.cases:
-            self.branch(other(f"{subject.text} is {unparse(case.pattern)}"), case.body, scope)
+            self.branch(other(f"{subject.text} is {ast.unparse(case.pattern)}"), case.body, scope)
 
     def _For(self, node: ast.For, scope: Scope) -> None:
         source = self.term(node.iter, scope)
@@ -170,12 +169,12 @@ def _fails(node: ast.AST) -> bool:
         case ast.Assert(test=ast.Constant(value=value)):
             return not value
         case ast.Raise(exc=ast.expr() as error):
-            return unparse(error).startswith("AssertionError")
+            return ast.unparse(error).startswith("AssertionError")
     return _called_name(node) == "fail"
 
 
 def _asserts(node: ast.AST) -> bool:
     """Whether a statement can fail the test by itself."""
     if isinstance(node, ast.Raise):
-        return "Skip" not in unparse(node)
+        return "Skip" not in ast.unparse(node)
     return isinstance(node, ast.Assert) or _fails(node) or bool(ASSERTION.match(_called_name(node)))
