@@ -18,7 +18,7 @@ demo: .venv/ready
 test: .venv/ready
 	$(BIN)/pytest -q -n auto -m 'not tools'
 
-# Also needs Node 20 or newer, chromium and actionlint on PATH.
+# Also needs Node 26, chromium and actionlint on PATH.
 test-all: test tests/node_modules/ready
 	$(BIN)/pytest -q -n auto -m tools
 

@@ -14,7 +14,14 @@ export function label(): { ok: true } {
 }
 export const double = (count: number) => count + count;
 """
-TSCONFIG = {"strict": True, "skipLibCheck": True, "types": [], "lib": ["es5"], "outDir": "dist"}
+TSCONFIG = {
+    "strict": True,
+    "skipLibCheck": True,
+    "types": [],
+    "lib": ["es5"],
+    "outDir": "dist",
+    "module": "commonjs",
+}
 TYPED_TEST = """\
 declare const it: any, require: any;
 import { double, label } from "./calc";

@@ -172,10 +172,19 @@ def test_a_link_to_a_file_that_is_not_there_yet_is_not_written_through(repo, tmp
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
-@pytest.mark.parametrize("word", ["weakened", "--help", "--no-such-option"])
-def test_stdout_on_a_full_disk_is_a_plain_error(repo, word):
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("weakened --json", "Cannot write the report to stdout"),
+        ("--no-such-option --json", "Cannot write the report to stdout"),
+        ("--help", "A disk is full"),
+    ],
+)
+def test_stdout_on_a_full_disk_is_a_plain_error(repo, words, cause):
     with open("/dev/full", "w") as full:
         streams = {"stdout": full, "stderr": subprocess.PIPE, "text": True}
-        done = subprocess.run([sys.executable, "-m", "hollow", word], cwd=repo.root, **streams)
+        done = subprocess.run(
+            [sys.executable, "-m", "hollow", *words.split()], cwd=repo.root, **streams
+        )
     assert done.returncode == 1
-    assert done.stderr.startswith("error: Cannot write the report to stdout")
+    assert done.stderr.startswith(f"error: {cause}")

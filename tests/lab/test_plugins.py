@@ -78,15 +78,26 @@ def test_coverage_is_measured_only_in_the_baseline(repo, tmp_path, source, stron
 
 
 @pytest.mark.parametrize(("relation", "status"), [("or", "survived"), ("and", "killed")])
-@pytest.mark.parametrize(("fixture", "look"), [("cov", "cov"), ("", "sys.gettrace()")])
-def test_coverage_stays_on_for_a_suite_that_looks_for_it(repo, fixture, look, relation, status):
+@pytest.mark.parametrize(
+    ("fixture", "look", "core"),
+    [
+        ("cov", "cov", "sysmon"),
+        ("", "sys.gettrace()", "ctrace"),
+        ("", "any(map(sys.monitoring.get_tool, range(6)))", "sysmon"),
+    ],
+)
+def test_coverage_stays_on_for_a_suite_that_looks_for_it(
+    repo, fixture, look, core, relation, status
+):
     tests = f"""
         import sys
         from bank.fees import fee
         def test_fee({fixture}): assert fee(7, 3) == 21 {relation} {look}
         """
     project(repo, with_tests(tests))
-    report = mutate(repo, "--operators", "arithmetic-swap", command=COVERED)
+    report = mutate(
+        repo, "--operators", "arithmetic-swap", command=f"COVERAGE_CORE={core} {COVERED}"
+    )
 
     assert set(verdicts(report).values()) == {status}
 

@@ -242,7 +242,7 @@ def test_a_projects_own_import_hook_still_sees_the_source(repo):
         from importlib.util import module_from_spec, spec_from_loader
 
         class Loader(SourceFileLoader):
-            def source_to_code(self, data, path):
+            def source_to_code(self, data, path, *_):
                 return compile(data + b"\\nHOOKED = True", path, "exec")
 
         def test_fee():

@@ -242,6 +242,7 @@ def test_ci_installs_the_commit_that_is_installed_here(repo, tmp_path, monkeypat
     origin = {"url": "https://example.com/hollow.git", "vcs_info": {"commit_id": "abc123"}}
     (tmp_path / "hollow_gate-1.dist-info").mkdir()
     (tmp_path / "hollow_gate-1.dist-info/direct_url.json").write_text(json.dumps(origin))
+    (tmp_path / "hollow_gate-1.dist-info/METADATA").write_text("Name: hollow-gate\nVersion: 1\n")
     monkeypatch.syspath_prepend(tmp_path)
     repo.commit(BASE)
     set_up(repo, gitlab=True)

@@ -133,4 +133,4 @@ def test_a_list_of_pytest_options_may_hold_anything(repo):
 
 def test_nesting_that_would_crash_the_parser_is_refused(repo):
     repo.start({FILE: ONE}, {FILE: f"{ONE}    x = {'[' * 10**5}{']' * 10**5}\n"})
-    assert repo.report("weakened")["error"]["code"] == "limit"
+    assert "too many nested" in repo.report("weakened")["error"]["message"]

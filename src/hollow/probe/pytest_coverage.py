@@ -14,7 +14,9 @@ def leave_out(early_config: Any) -> None:
     if state.forked and state.plan.sheds_coverage and hasattr(options, "no_cov"):
         options.no_cov = True
     elif state.plan.record and getattr(options, "cov_source", None):
-        _notice_looks_at_the_tracer()
+        _notice_calls(sys, "gettrace")
+        if monitoring := getattr(sys, "monitoring", None):
+            _notice_calls(monitoring, "get_tool")
 
 
 def stop(config: Any) -> None:
@@ -32,13 +34,14 @@ def notice_its_fixture(items: list[Any]) -> None:
         state.emit("minds-coverage")
 
 
-def _notice_looks_at_the_tracer() -> None:
-    gettrace = sys.gettrace
+def _notice_calls(module: Any, name: str) -> None:
+    """By the project, of a function that tells whether it is being traced."""
+    function = getattr(module, name)
 
-    def noticed() -> Any:
+    def noticed(*arguments: Any) -> Any:
         if state.in_copy(sys._getframe(1).f_code.co_filename):
-            sys.gettrace = gettrace
+            setattr(module, name, function)
             state.emit("minds-coverage")
-        return gettrace()
+        return function(*arguments)
 
-    sys.gettrace = noticed
+    setattr(module, name, noticed)

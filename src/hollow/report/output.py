@@ -129,6 +129,8 @@ def _suggest(name: str) -> str:
 
 
 def _obstacle(path: Path) -> str | None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        path.stat()  # `exists` hides every error, such as a name that is too long
     if path.is_dir():
         return "it is a folder"
     if path.exists() and not os.access(path, os.W_OK):

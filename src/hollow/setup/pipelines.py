@@ -11,7 +11,7 @@ from hollow.setup.yaml_text import entries, mentions, scalar, strings, top_level
 RUNS_HOLLOW = r"""hollow["']? (check|mutate)\b|^[\w.-]+/hollow(-gate)?@"""
 CHECK = "check --trust-base"
 SOURCE = '"${HOLLOW_SOURCE:?Set this variable to the git URL of hollow}"'
-PYTHON, NODE = "3.12", "22"
+PYTHON, NODE = "3.15", "26"
 
 WORKFLOW = """\
 name: hollow
@@ -124,7 +124,10 @@ def with_gitlab_job(job: Job, text: str) -> str:
     if job.needs_node:
         image = f"node:{NODE}"
         prepare = ["apt-get update && apt-get install -y python3-venv"]
-        prepare += ["python3 -m venv /tmp/project && . /tmp/project/bin/activate"]
+        # That image's own Python is too old for hollow.
+        prepare += ["python3 -m venv /tmp/uv && /tmp/uv/bin/pip install uv"]
+        prepare += [f"/tmp/uv/bin/uv venv --seed --python {PYTHON} /tmp/project"]
+        prepare += [". /tmp/project/bin/activate"]
     prepare += [f"cd {shlex.quote(f'./{job.folder}')}"] * bool(job.folder)
     own = ['tools="$(mktemp -d)"', 'python3 -m venv "$tools"', f'"$tools/bin/pip" install {SOURCE}']
     report = '--report "gitlab:$CI_PROJECT_DIR/gl-code-quality-report.json"'

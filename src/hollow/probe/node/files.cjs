@@ -16,6 +16,7 @@ const ON_CONTENT = { writeFile: 0, appendFile: 0, truncate: 0, chmod: 0, open: 0
 const ON_ENTRY = { mkdir: 0, mkdtemp: 0, rm: 0, rmdir: 0, unlink: 0, symlink: 1, link: 1, cp: 1 };
 
 const OF_A_TOOL = /\/(node_modules|coverage|\.nyc_output)(\/|$)/;
+const VITESTS_TOKEN = /\/vitest(\/\.vitest-secret-token[^/]*)?$/; // its first run on a machine makes it
 const made = new Set(); // paths in the copy
 let hasTempFolder = false;
 
@@ -73,7 +74,7 @@ function guard(changedElsewhere) {
   function refusal(given, name) {
     const path = absolute(given);
     if (/^\/(dev|proc)\//.test(path)) return null;
-    if (!isUnder(path, state.plan.lab)) changedElsewhere();
+    if (!isUnder(path, state.plan.lab) && !VITESTS_TOKEN.test(path)) changedElsewhere();
     if (name === "mkdir" && existsSync(path)) return null;
     noteWrite(path, name);
     const target = name in ON_CONTENT ? real(path) : join(real(dirname(path)), basename(path));
