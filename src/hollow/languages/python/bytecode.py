@@ -1,9 +1,11 @@
 """Ask Python's compiler whether code is valid, and whether two versions of it are the same."""
 
-import dis
+import re
 import symtable
 import warnings
 from collections.abc import Hashable
+from inspect import CO_HAS_DOCSTRING
+from opcode import hasconst
 from types import CodeType
 
 import libcst as cst
@@ -14,6 +16,7 @@ from hollow.languages.python.syntax import framed, parse_program
 from hollow.languages.python.text import with_line_feeds
 from hollow.model import Edit
 
+_LOADS_FIRST = re.compile(rb"(?s)(?:..)*?[%b]\0" % re.escape(bytes(hasconst)))
 _REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
 _LIBCST_REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError)
 
@@ -68,11 +71,10 @@ def _bytecode(program: str) -> Hashable | None:
 def _essence(code: CodeType) -> Hashable:
     """Everything but the line and column tables. Types tell `1` from `1.0` and `True`."""
     # A folded operand can stay behind as the first constant, though nothing loads it.
-    loaded = {step.arg for step in dis.get_instructions(code) if step.opcode in dis.hasconst}
+    needs_first = code.co_flags & CO_HAS_DOCSTRING or _LOADS_FIRST.match(code.co_code)
     constants = tuple(
         _essence(value) if isinstance(value, CodeType) else _typed(value)
-        for index, value in enumerate(code.co_consts)
-        if index in loaded
+        for value in code.co_consts[not needs_first :]
     )
     names = (code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars)
     return code.co_code, code.co_exceptiontable, code.co_flags, names, constants
