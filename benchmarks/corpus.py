@@ -13,7 +13,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 HOME = Path(os.environ.get("HOLLOW_CORPUS") or user_cache_path("hollow-benchmarks"))
-# For the projects alone. Several of these releases fail their own tests on a newer Python or pytest.
+# For the projects alone: several of their releases fail on a newer Python or pytest.
 PYTHON = os.environ.get("HOLLOW_BENCH_PYTHON", "3.12")
 TOOLS = Path(sys.executable).parent
 IN_EVERY_ENVIRONMENT = ["pytest==9.0.2", "moonbuggy==0.2.0"]
