@@ -1,7 +1,7 @@
 """A failed test is a kill only if it fails the command."""
 
 import pytest
-from javascript.projects import ADD, CHECKS, COMMANDS, mutate, project, verdicts
+from javascript.projects import ADD, CALLS, CHECKS, COMMANDS, mutate, project, verdicts
 
 pytestmark = pytest.mark.tools
 
@@ -107,5 +107,27 @@ def test_code_that_ends_a_failed_run_with_0_kills_nothing(repo, case, act, fate)
         "end.config.mjs": 'export default { test: { globalSetup: "./end.cjs" } };',
     }
     project(repo, runner, ADD, CHECKS, script=f"RUN {options}", base=base)
+
+    assert verdicts(mutate(repo)) == {(2, fate)}
+
+
+@pytest.mark.parametrize(("tests", "fate"), [(CHECKS, "killed assertion"), (CALLS, "survived")])
+@pytest.mark.parametrize(
+    ("script", "command"),
+    [("RUN", "node --run test"), ("RUN --test-isolation none", "npm test")],
+)
+def test_newer_ways_to_start_node_test(repo, script, command, tests, fate):
+    project(repo, "node:test", ADD, tests, script=script)
+
+    assert verdicts(mutate(repo, command=command)) == {(2, fate)}
+
+
+@pytest.mark.parametrize(("check", "fate"), [("assert.ok", "killed assertion"), ("", "survived")])
+def test_a_floor_in_nodes_configuration_file_kills_nothing(repo, check, fate):
+    floor = '{"test": {"experimental-test-coverage": true, "test-coverage-lines": 100}}'
+    source = "exports.f = function (a) {\n  if (a + 2 > 3) {\n    return 1;\n  }\n};\n"
+    script = "node --experimental-default-config-file --test"
+    tests = f'it("runs", () => {check}(calc.f(2)));'
+    project(repo, "node:test", source, tests, script=script, base={"node.config.json": floor})
 
     assert verdicts(mutate(repo)) == {(2, fate)}

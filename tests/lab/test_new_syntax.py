@@ -3,12 +3,16 @@
 import pytest
 from projects import mutate, project, true_status, with_tests
 
+from hollow.probe import values
+
 TWINS = pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
 CASES = {
     "a lazy import": ("lazy from operator import pos\ndef fee(a): return pos(a * 3)", "fee(7)"),
     "a list that unpacks": ("def fee(a): return [*(n * 3,) for n in [a]]", "fee(7)[0]"),
     "a dict that unpacks": ("def fee(a): return {**{1: n * 3} for n in [a]}", "fee(7)[1]"),
     "a template": ("def fee(a): return t'{a * 3}'", "fee(7).values[0]"),
+    "joined templates": ("def fee(a): return t'a' t'{a * 3}'", "fee(7).values[0]"),
+    "a frozendict": ("def fee(a): return frozendict(b=a * 3)", "fee(7)['b']"),
     "annotations": ("def fee(a: Later) -> Later:\n    b: Later = a * 3\n    return b", "fee(7)"),
     "several exceptions": (
         "def fee(a):\n    try: a.x\n    except KeyError, AttributeError: return a * 3",
@@ -46,7 +50,14 @@ def test_a_lazy_import_stays_lazy(repo, opening, strong, status):
     assert (mutant["status"], len(mutant["coveredBy"])) == (status, 1)
 
 
-def test_a_lazy_import_gets_no_mutant(repo):
-    project(repo, {"bank/fees.py": "lazy import os\nlazy from os import sep\nlazy = 7 * 3\n"})
+def test_imports_and_declarations_get_no_mutant(repo):
+    source = "lazy import os\nlazy from os import sep\nlazy = 7 * 3\n"
+    source += "__lazy_modules__ = ['re']\nNONE = sentinel('NONE')\n"
+    project(repo, {"bank/fees.py": source})
 
     assert {mutant["line"] for mutant in mutate(repo, "--list", "--max", "0")["mutants"]} == {3}
+
+
+def test_a_frozendict_is_shown_with_its_items():
+    assert values.show(frozendict(a=1)).text == "{'a': 1}"
+    assert values.show(sentinel("NONE")).text == "NONE"

@@ -161,3 +161,23 @@ def test_kills_are_repeated_in_order_through_a_thread_that_no_fork_has(
     project(repo, change, {"bank/state.py": "OPEN = {}\n", "tests/__init__.py": ""})
     report = mutate(repo, "--operators", "remove-statement,arithmetic-swap", command=command)
     assert [mutant["status"] for mutant in report["mutants"]] == ["killed", status]
+
+
+@pytest.mark.parametrize(("seeds", "status"), [("5", "survived"), ("0", "killed")])
+@pytest.mark.parametrize("kept", ["on disk", "beside a database"])
+def test_a_killer_that_uses_up_what_hides_one_mutant_kills_no_other(repo, kept, seeds, status):
+    tests = f"""
+        import pathlib, sqlite3
+        from bank.fees import price
+        FILE, HELD, CACHE = pathlib.Path("cache"), [], []
+        def test_a_seeds():
+            if {kept == "on disk"}: FILE.write_text("{seeds}")
+            else: HELD.append(sqlite3.connect("db").execute("vacuum")); CACHE.append({seeds})
+        def test_price():
+            cached = int(FILE.read_text()) if FILE.exists() else sum(CACHE)
+            FILE.unlink(missing_ok=True), CACHE.clear()
+            assert price(cached) == 5
+        """
+    source = "def price(cached):\n    a = 4 + 2\n    b = a - 1\n    return cached or b\n"
+    project(repo, with_tests(tests, **{"bank/fees.py": source}))
+    assert list(verdicts(mutate(repo, "--operators", "arithmetic-swap")).values()) == [status] * 2

@@ -277,9 +277,21 @@ def test_no_library_closes_the_forks_before_import(repo, tmp_path, library, stro
 
 
 @pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
-def test_a_library_reads_the_variable_that_a_mutant_sets_for_it(repo, tmp_path, strong, status):
-    (tmp_path / "library.py").write_text("import os\nRATE = os.environ.get('RATE', '21')\n")
-    source = "import os\nos.environ['RATE'] = str(7 * 3)\nfrom library import RATE\n"
+@pytest.mark.parametrize(
+    ("sets", "reads"),
+    [
+        ("os.environ['RATE'] = str(7 * 3)", "os.environ.get('RATE', '21')"),
+        (
+            "os.environ[f'XY{7 * 3}'] = ''",
+            "['XY21', *(n for n in os.environ if n[:2] == 'XY')][-1][2:]",
+        ),
+    ],
+)
+def test_a_library_reads_the_variable_that_a_mutant_sets_for_it(
+    repo, tmp_path, sets, reads, strong, status
+):
+    (tmp_path / "library.py").write_text(f"import os\nRATE = {reads}\n")
+    source = f"import os\n{sets}\nfrom library import RATE\n"
     tests = "from bank.fees import RATE\ndef test_fee(): CHECK(RATE == '21')"
     project(repo, with_tests(tests, **{"bank/fees.py": source}), strong=strong)
     report = mutate(repo, "--operators", "arithmetic-swap", env={"PYTHONPATH": str(tmp_path)})

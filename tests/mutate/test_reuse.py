@@ -98,3 +98,11 @@ def test_a_damaged_or_unwritable_cache_is_harmless(run):
         path.write_bytes(path.read_bytes().replace(b"pass", b"fail"))
     for report in (run(), run(XDG_CACHE_HOME=os.devnull)):
         assert (report["cached"], report["verdict"]) == (False, "pass")
+
+
+def test_a_file_that_a_test_finds_missing_by_access_is_an_input(repo):
+    test = "import os\ndef test_flag(): assert not os.access('local.flag', os.F_OK)\n"
+    project(repo, {"tests/test_a.py": test}, {".gitignore": "*.flag\n__pycache__/\n"})
+    assert [mutate(repo, "--max", "1")["cached"] for _ in range(2)] == [False, True]
+    repo.write({"local.flag": ""})
+    assert mutate(repo, "--max", "1")["error"]["code"] == "red-baseline"

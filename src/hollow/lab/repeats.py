@@ -78,10 +78,13 @@ class Repeats:
     def _walk_in_place(self, kills: list[KilledApart]) -> None:
         def walk(share: list[KilledApart], worker: Worker) -> None:
             seen = self._rig.run(worker, ordering.walk(self._rig, worker, share, in_place=True))
-            # A test that fails without the mutant too may only have minded running twice.
-            answers: dict[ordering.Repeat, Answer] = {"stands": "stands", "passes": "doubtful"}
-            for apart in share:
-                self._answer(apart, answers.get(ordering.in_order(apart, seen), "unrepeated"))
+            findings = {apart: ordering.in_order(apart, seen) for apart in share}
+            # Such a turn may have used up what would have hidden the test's other mutants too.
+            blind = {apart.test for apart in share if findings[apart] == "passes"}
+            for apart, finding in findings.items():
+                # A test that fails without the mutant too may only have minded running twice.
+                answer: Answer = "stands" if finding == "stands" else "unrepeated"
+                self._answer(apart, "doubtful" if apart.test in blind else answer)
 
         hanging = [apart for apart in kills if apart.kill.reason == "timeout"]
         for apart in hanging:  # nothing could stop it without ending the run

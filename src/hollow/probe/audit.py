@@ -182,6 +182,8 @@ def _changed(path: Any, *_: object) -> None:
         _note_early_write(name)
     if f"{path}/".startswith(plan.links_out):
         raise Trespass(f"hollow does not let the tests write through a link; open {path} read-only")
+    if state.before_changing:
+        state.before_changing(path)
     if path.startswith((plan.lab, *DEVICES)) or "/__pycache__" in path:
         return
     _outward()

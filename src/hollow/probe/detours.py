@@ -11,7 +11,7 @@ import signal
 from contextlib import suppress
 from functools import partial
 
-from . import audit, descriptors, server, swap
+from . import audit, descriptors, keepsakes, server, swap
 from .state import state
 
 PASSED, FAILED, UNTAKEN = 64, 65, 1  # any other exit is like the last
@@ -73,6 +73,7 @@ def _fork(
         with suppress(Exception):
             descriptors.let_go(open_files.channels)
             open_files.restore()
+            state.before_changing = keepsakes.keep
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.setitimer(signal.ITIMER_REAL, limit_s)
             sources = state.plan.unedited | {file: source}
@@ -81,6 +82,7 @@ def _fork(
                 return None
         os._exit(UNTAKEN)
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    keepsakes.put_back()
     put_back(file)
     open_files.rewind()
     return code

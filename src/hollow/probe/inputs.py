@@ -63,19 +63,28 @@ class _Noting:
 
     def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
         try:
-            return self.__wrapped__(path, *arguments, **options)
+            answer = self.__wrapped__(path, *arguments, **options)
         except FileNotFoundError:
             _missing.append(path)
             raise
+        if answer is False:
+            _missing.append(path)
+        return answer
 
 
 def _note_lookups() -> None:
     """Asking whether a file exists raises no audit event, yet makes the answer an input."""
-    for name in ("stat", "lstat"):
+    sets = (
+        os.supports_fd,
+        os.supports_dir_fd,
+        os.supports_follow_symlinks,
+        os.supports_effective_ids,
+    )
+    for name in filter(vars(os).get, ("stat", "lstat", "statx", "access")):
         original = getattr(os, name)
         noting = _Noting(original)
         setattr(os, name, noting)
-        for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+        for supported in sets:
             if original in supported:
                 supported.add(noting)
 

@@ -45,6 +45,7 @@ class State:
         self.wrote_early = False
         self.locks: set[tuple[int, int]] = set()  # each descriptor that took one, with its inode
         self.before_loading: Callable[[], None] | None = None  # a watched file
+        self.before_changing: Callable[[str], None] | None = None  # any file
         self.loaded: dict[str, list[str]] = {}  # the sites of each watched file
 
     @property

@@ -70,7 +70,8 @@ def swap(file: str, line: int, source: bytes) -> bool:
     if not around:
         return False
     first, last, _ = around[0]
-    stale = [f for f in live_functions(file) if first <= f.__code__.co_firstlineno <= last]
+    inside = (f for f in live_functions(file) if first <= f.__code__.co_firstlineno <= last)
+    stale = [f for f in inside if f.__code__.co_name != "__annotate__"]  # they run no statement
     if not stale or not _fixed.isdisjoint((file, n) for n in range(first, last + 1)):
         return False
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import enum
 import os
 import re
@@ -25,7 +26,8 @@ LITERALS = frozenset({*ATOMS, list, tuple, set, dict})
 BRACKETS: dict[Any, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
 # Their own repr is short, has no side effect and says more than their fields.
 PLAIN_MODULES = ("datetime", "decimal", "fractions", "ipaddress", "pathlib", "uuid", "re")
-PLAIN_KINDS = (type(None), type(NotImplemented), range)
+PLAIN_KINDS = (type(None), type(NotImplemented), range, getattr(builtins, "sentinel", range))
+MAPPINGS = (dict, getattr(builtins, "frozendict", dict))
 
 _secrets: set[str] = set()
 _bases: dict[int, tuple[type, Any]] = {}  # each keeps its class, so that no other gets its id
@@ -96,7 +98,7 @@ def _base_of(kind: type) -> Any:
     """The class that says how to show its values, or `repr` where their own will do."""
     if id(kind) not in _bases:  # a class may refuse to be hashed
         known = (base for base in (enum.Enum, *ATOMS) if issubclass(kind, base))
-        containers = (base for base in (dict, *BRACKETS) if issubclass(kind, base))
+        containers = (base for base in (*MAPPINGS, *BRACKETS) if issubclass(kind, base))
         is_plain = kind in PLAIN_KINDS or kind.__module__.partition(".")[0] in PLAIN_MODULES
         _bases[id(kind)] = kind, next(known, repr if is_plain else next(containers, object))
     return _bases[id(kind)][1]
@@ -123,10 +125,10 @@ class _Writer:
         if depth == 0 or self._parts > MAX_PARTS:
             self.literal = False
             return "..."
-        if base is dict:
+        if base in MAPPINGS:
             pairs = (
                 f"{self.write(key, 1, secret=False)}: {self._named(key, item, depth, secret)}"
-                for key, item in islice(dict.items(value), MAX_PARTS)
+                for key, item in islice(base.items(value), MAX_PARTS)
             )
             return "{" + ", ".join(pairs) + "}"
         if brackets := BRACKETS.get(base):

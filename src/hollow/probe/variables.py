@@ -15,23 +15,33 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_read = type(os.environ).__getitem__
+Environ: Any = type(os.environ)
+
+_read, _list = Environ.__getitem__, Environ.__iter__
 _imported_before: dict[str, int] = {}  # how many libraries were, when each variable was set
 
 
 def note_change(name: bytes, *_: object) -> None:
-    if state.plan.record and not state.has_tested:
+    if state.plan.record and not (state.has_tested or name.startswith(b"PYTEST_")):
         _imported_before.setdefault(os.fsdecode(name), len(imports.outside_modules))
-        type(os.environ).__getitem__ = _watched_read  # type: ignore[method-assign]
+        Environ.__getitem__, Environ.__iter__ = _watched_read, _watched_list
 
 
 def _watched_read(environ: Any, name: str) -> Any:
-    if state.has_tested:
-        type(os.environ).__getitem__ = _read  # type: ignore[method-assign]
-    count = _imported_before.get(name)
-    if count is not None and _importing() in list(imports.outside_modules)[count:]:
-        state.emit("preloadable", count)
+    _note_look(_imported_before.get(name))
     return _read(environ, name)
+
+
+def _watched_list(environ: Any) -> Any:
+    _note_look(min(_imported_before.values()))
+    return _list(environ)
+
+
+def _note_look(count: int | None) -> None:
+    if state.has_tested:
+        Environ.__getitem__, Environ.__iter__ = _read, _list
+    elif count is not None and _importing() in list(imports.outside_modules)[count:]:
+        state.emit("preloadable", count)
 
 
 def _importing() -> object:

@@ -176,3 +176,16 @@ def test_limits():
     for code in ("x = " + "a + " * 5000 + "a", "x = " + "[" * 5000 + "]" * 5000, " " * 2_000_001):
         with pytest.raises(HollowError, match="limit"):
             survey(code.encode())
+
+
+@pytest.mark.parametrize("path", ["src/calc.js", "src/calc.ts"])
+@pytest.mark.parametrize(
+    "opening",
+    [
+        'export { default as e } from "./d.json" with { type: "json" };',
+        'import source m from "./m.wasm";',
+        'import defer * as m from "./m.js";',
+    ],
+)
+def test_an_imports_phase_and_attributes_are_read(opening, path):
+    assert lines_judged(f"{opening}\nexport const n = (a) => a + 1;\n", path=path) == [2]

@@ -15,7 +15,8 @@ SLOW_STARTERS = ("jest", "vitest")
 _VARIABLES = r"(?:\w+=\S* |cross-env |env )*"
 _OPTIONS = r"(?:-\S+ (?:[^-\s]\S* )?)*"
 PACKAGE_SCRIPT = re.compile(
-    rf"{_VARIABLES}(?:npm|pnpm|yarn) (?:-s |--silent )?(?:run |run-script )?([\w:.-]+)"
+    rf"{_VARIABLES}(?:(?:npm|pnpm|yarn) (?:-s |--silent )?(?:run |run-script )?|node --run[ =])"
+    r"([\w:.-]+)"
     r"(?: -s| --silent)?(?: --(?: .*)?)?"
 )
 RUNNER = re.compile(

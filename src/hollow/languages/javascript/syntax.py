@@ -34,11 +34,12 @@ _TYPES = frozenset(
     "function_signature method_signature abstract_method_signature index_signature "
     "override_modifier".split()
 )
-# What the TypeScript grammar may not know, and has no effect at run time: an interface's members,
-# `export type *` and the variance of a type parameter.
+# What the grammars may not know, and gets no mutant: an interface's members, `export type *`, the
+# variance of a type parameter, and an import's phase and attributes.
 _UNKNOWN_TO_GRAMMAR = re.compile(
     rb"^(?:export )?interface [^{\n]*\{\r?\n(?:[ \t].*\n|\r?\n)*+\}|(?<=export )type(?= \*)"
-    rb"|(?:(?<=[<,])|(?<=[<,\s]\s))(?:in out|in|out)(?= [A-Z]\w*\s*[,>=e])",
+    rb"|(?:(?<=[<,])|(?<=[<,\s]\s))(?:in out|in|out)(?= [A-Z]\w*\s*[,>=e])"
+    rb"""|(?<=\bimport )(?:defer(?= \*)|source(?= [\w$]+ from))|(?<=['"] )with \{[^{}]*\}""",
     re.MULTILINE,
 )
 

@@ -18,7 +18,12 @@ from hollow.model import Edit
 
 _LOADS_FIRST = re.compile(rb"(?s)(?:..)*?[%b]\0" % re.escape(bytes(hasconst)))
 _REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
-_LIBCST_REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError)
+_LIBCST_REFUSALS = (
+    cst.ParserSyntaxError,
+    cst.CSTValidationError,
+    cst.CSTLogicError,
+    RecursionError,
+)
 
 
 def check_syntax(outline: Outline) -> None:

@@ -1,5 +1,6 @@
 """Parse one statement with libcst, and learn where each of its nodes stands in the file."""
 
+import re
 import sys
 from collections.abc import Iterator
 
@@ -24,6 +25,7 @@ _FRAMES: dict[str, tuple[str, str, type[cst.CSTNode] | tuple[type[cst.CSTNode], 
     "case": ("match _:\n ", _BODY, cst.MatchCase),
 }
 _HEADER = ("", _BODY, cst.BaseCompoundStatement)
+_TEMPLATE_PREFIX = re.compile(r"""\b(r?)t(?=r?['"])""", re.IGNORECASE)
 _NOWHERE = -sys.maxsize
 _BLANK = frozenset(
     {
@@ -97,7 +99,10 @@ def parse_program(code: str) -> cst.Module:
 def parse_statement(keyword: str, source: str, start: int, end: int) -> Site:
     before, _, kind = _FRAMES.get(keyword, _HEADER)
     program = framed(keyword, source[start:end])
-    module = parse_program(program)
+    try:
+        module = parse_program(program)
+    except cst.CSTLogicError:  # libcst cannot join t-strings, which are laid out as f-strings are
+        module = parse_program(program := _TEMPLATE_PREFIX.sub(r"\1f", program))
     locator = _Locator(Site(module, None, source), program, start - len(before))
     module.body[0]._codegen(locator)
     root = next(s for s in locator.site.walk() if s.start >= start and isinstance(s.node, kind))

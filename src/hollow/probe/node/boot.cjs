@@ -17,6 +17,7 @@ function start(desk) {
   if (tools.isLauncher || tools.isChecker) {
     files.guard(() => {});
     require("./counters.cjs").install((context) => context);
+    if (tools.isChecker) process.execve = undefined; // TypeScript 7 would leave us behind
     if (tools.isLinter) files.hideCounters();
     if (tools.isChecker && !isInSession()) process.on("exit", (code) => code && emit("rejected"));
     return;

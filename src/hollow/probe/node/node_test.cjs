@@ -8,6 +8,9 @@ const { state, now, inCopy, isInSession } = require("./state.cjs");
 
 const HARNESS = "NativeModule internal/test_runner/harness";
 const FLOOR = /^--test-coverage-(lines|branches|functions)(=|$)/;
+const CONFIGURED = /^--(experimental-)?(default-)?config-file/;
+// The last of an option counts. These are spelled as no user would, so that one restart is all.
+const NO_FLOORS = ["lines", "branches", "functions"].map((what) => `--test-coverage-${what}=00`);
 const isFileProcess = isMainThread && Boolean(process.env.NODE_TEST_CONTEXT) && !isInSession();
 const isParent = !process.env.NODE_TEST_CONTEXT && process.execArgv.includes("--test");
 const idOf = session.namer();
@@ -27,9 +30,9 @@ function exitIfUnwanted() {
 function restartWithoutCoverageFloor() {
   if (!isParent || isInSession()) return;
   const { execPath, execArgv, argv } = process;
-  const isFloor = (word, index) => FLOOR.test(word) || FLOOR.exec(execArgv[index - 1])?.[2] === "";
-  const options = execArgv.filter((word, index) => !isFloor(word, index));
-  if (options.length === execArgv.length) return;
+  if (execArgv.at(-1) === NO_FLOORS.at(-1)) return;
+  if (!execArgv.some((word) => FLOOR.test(word) || CONFIGURED.test(word))) return;
+  const options = [...execArgv, ...NO_FLOORS];
   const { spawnSync } = require("child_process");
   const { status } = spawnSync(execPath, [...options, ...argv.slice(1)], { stdio: "inherit" });
   process.exit(status ?? 1);
@@ -37,17 +40,23 @@ function restartWithoutCoverageFloor() {
 
 function install(script) {
   if (isFileProcess) watchFile(script);
-  if (isParent && !process.execArgv.some((word) => /test-isolation=none/.test(word))) {
+  if (isParent && !/test-isolation[= ]none/.test(process.execArgv.join(" "))) {
     if (!isInSession()) leadFiles();
     return;
   }
-  // Nothing public says that node:test was imported, but its first act is to wait for the exit.
-  process.on("newListener", function onListener(event) {
-    if (event !== "beforeExit" || !process.moduleLoadList.includes(HARNESS)) return;
-    process.off("newListener", onListener);
+  const isLoaded = () => process.moduleLoadList.includes(HARNESS);
+  const begin = () => {
     if (isFileProcess || (!state.leads && session.begin("node:test"))) {
       atNextTest((prototype) => observe(prototype, script));
     }
+  };
+  // Without isolation, Node 26 has started the harness before it preloads anything.
+  if (isParent && isLoaded() && process.listenerCount("beforeExit")) return begin();
+  // Nothing public says that node:test was imported, but its first act is to wait for the exit.
+  process.on("newListener", function onListener(event) {
+    if (event !== "beforeExit" || !isLoaded()) return;
+    process.off("newListener", onListener);
+    begin();
   });
 }
 

@@ -9,13 +9,14 @@ from hollow.languages.python.outline import Statement
 from hollow.languages.python.syntax import Site
 
 _TYPING = ("typing.", "typing_extensions.", "collections.abc.")
-_TYPE_MAKERS = ("TypeVar", "TypeVarTuple", "ParamSpec", "NewType", "TypeAliasType")
+_TYPE_MAKERS = ("TypeVar", "TypeVarTuple", "ParamSpec", "NewType", "TypeAliasType", "sentinel")
 _TYPE_STATEMENTS = ("assert_type", "reveal_type")
 _TYPE_DECORATORS = ("overload", "final", "override", "no_type_check", "dataclass_transform")
 _TYPE_BASES = ("Generic", "Protocol", "TypedDict")
 _BUILTIN_TYPES = "int float str bytes bool list dict set frozenset tuple type None".split()
 _METADATA = re.compile(
-    r"__(all|version|version_info|author|email|license|copyright|credits|maintainer|docformat)__\b"
+    r"__(all|version|version_info|author|email|license|copyright|credits|maintainer|docformat"
+    r"|lazy_modules)__\b"
 )
 
 
