@@ -9,7 +9,7 @@ lazy from hollow.cli.outcome import run_gate
 lazy from hollow.gates.request import Request
 lazy from hollow.model import Report
 
-Gate = Callable[["Request"], "Report"]
+type Gate = Callable[[Request], Report]
 
 
 def gate_command(**settings: Any) -> Callable[[Callable[..., Gate]], Callable[..., None]]:
