@@ -96,7 +96,7 @@ def test_coverage_stays_on_for_a_suite_that_looks_for_it(
         """
     project(repo, with_tests(tests))
     report = mutate(
-        repo, "--operators", "arithmetic-swap", command=f"COVERAGE_CORE={core} {COVERED}"
+        repo, "--operators", "arithmetic-swap", "-j1", command=f"COVERAGE_CORE={core} {COVERED}"
     )
 
     assert set(verdicts(report).values()) == {status}

@@ -22,6 +22,7 @@ SLOWDOWN = 4
 RUNAWAY_FACTOR = 10
 MIN_RUNAWAY_HITS = 100_000
 PATIENCE = 16
+MINDS_COVERAGE = "minds-coverage"
 STRIKES = 3  # failed twins after which a short cut is given up
 CHECKERS = re.compile(r"\b(mypy|pyright|pyrefly|ty check|ruff|flake8|pylint|black)\b")
 RETRIES = re.compile(r"\|\|.*\b(pytest|unittest|test)\b")  # so a first failure may not count
@@ -67,6 +68,7 @@ class Rig:
             " ".join([command, *seen.commands.values(), seen.output])
         )
         self.forks = self.short_cuts and not checks
+        self._sheds_coverage = plain and MINDS_COVERAGE not in seen.flags
         self._forks_warm = forks_warm
         self.upper_limit_s = max(timeout_s, 3 * seen.exit.seconds + 1)
         self._limit_s = min(LEAST_LIMIT_S + SLOWDOWN * seen.exit.seconds, self.upper_limit_s)
@@ -170,7 +172,11 @@ class Rig:
         return max([self.seen.most_loose_hits, *hits])
 
     def run(self, worker: Worker, trial: Trial) -> Observation:
-        seen = self.crew.run(worker, trial)
+        sheds = self._sheds_coverage
+        seen = self.crew.run(worker, replace(trial, sheds_coverage=sheds))
+        if sheds and MINDS_COVERAGE in seen.flags:  # only the mutant made it look
+            self._sheds_coverage = False
+            return self.run(worker, trial)
         if "tight-loop" in seen.flags and not trial.breaks_loops:
             limits = trial.limits._replace(seconds=trial.limits.looping_s)
             seen = self.crew.run(worker, replace(trial, instrument=False, limits=limits))
@@ -220,6 +226,5 @@ class Rig:
             runaway_hits=max(MIN_RUNAWAY_HITS, RUNAWAY_FACTOR * self.most_hits(tests)),
             instrument=self.baseline.instrumented,
             lift_coverage_floor=True,
-            sheds_coverage=self.is_plain_pytest and "minds-coverage" not in self.seen.flags,
             preload=self.seen.libraries[: self.seen.preloadable],
         )

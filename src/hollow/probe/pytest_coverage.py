@@ -11,12 +11,13 @@ from .state import state
 def leave_out(early_config: Any) -> None:
     """Before it starts."""
     options = early_config.known_args_namespace
-    if state.forked and state.plan.sheds_coverage and hasattr(options, "no_cov"):
+    if not (state.plan.instrument and getattr(options, "cov_source", None)):
+        return
+    _notice_calls(sys, "gettrace")
+    if monitoring := getattr(sys, "monitoring", None):
+        _notice_calls(monitoring, "get_tool")
+    if state.forked and state.plan.sheds_coverage:
         options.no_cov = True
-    elif state.plan.record and getattr(options, "cov_source", None):
-        _notice_calls(sys, "gettrace")
-        if monitoring := getattr(sys, "monitoring", None):
-            _notice_calls(monitoring, "get_tool")
 
 
 def stop(config: Any) -> None:
