@@ -338,3 +338,22 @@ def test_tests_that_spoil_each_other_are_tried_in_their_order(repo, tmp_path, st
 
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
     assert (tmp_path / "starts").read_text() == "\n"
+
+
+@pytest.mark.parametrize(("first", "once"), [("wsgiref.handlers", True), ("reader", False)])
+def test_only_a_library_that_reads_the_projects_variable_ends_the_preloading(
+    repo, tmp_path, first, once
+):
+    (tmp_path / "reader.py").write_text("import os\nMODE = os.environ.get('MODE')\n")
+    (tmp_path / "library.py").write_text(f"import os\nos.mkfifo(f'{tmp_path}/in{{os.getpid()}}')\n")
+    change = with_tests(
+        "from bank.fees import FEE\ndef test_fee(): assert FEE == 21",
+        **{"bank/fees.py": "FEE = 7 * 3\n"},
+    )
+    conftest = f"import os\nos.environ['MODE'] = 'test'\nimport {first}, library\n"
+    project(repo, change, {"conftest.py": conftest})
+    words = ("--operators", "arithmetic-swap", "-j1")
+    [mutant] = mutate(repo, *words, env={"PYTHONPATH": str(tmp_path)})["mutants"]
+
+    assert mutant["status"] == "killed"
+    assert (len(list(tmp_path.glob("in*"))) == 2) == once  # beside the baseline's import

@@ -17,35 +17,45 @@ if TYPE_CHECKING:
 
 Environ: Any = type(os.environ)
 
+INDIFFERENT = ("wsgiref.handlers",)  # it copies them all, and every web framework imports it
+
 _read, _list = Environ.__getitem__, Environ.__iter__
-_imported_before: dict[str, int] = {}  # how many libraries were, when each variable was set
+_changed: set[str] = set()
 
 
 def note_change(name: bytes, *_: object) -> None:
     if state.plan.record and not (state.has_tested or name.startswith(b"PYTEST_")):
-        _imported_before.setdefault(os.fsdecode(name), len(imports.outside_modules))
+        _changed.add(os.fsdecode(name))
         Environ.__getitem__, Environ.__iter__ = _watched_read, _watched_list
 
 
 def _watched_read(environ: Any, name: str) -> Any:
-    _note_look(_imported_before.get(name))
+    if state.has_tested or name in _changed:
+        _note_look()
     return _read(environ, name)
 
 
 def _watched_list(environ: Any) -> Any:
-    _note_look(min(_imported_before.values()))
+    _note_look()
     return _list(environ)
 
 
-def _note_look(count: int | None) -> None:
+def _note_look() -> None:
+    """The libraries before the outermost one that is being imported have had no such look."""
     if state.has_tested:
         Environ.__getitem__, Environ.__iter__ = _read, _list
-    elif count is not None and _importing() in list(imports.outside_modules)[count:]:
-        state.emit("preloadable", count)
+        return
+    importing, libraries = _importing(), list(imports.outside_modules)
+    if importing and importing[0] in libraries and importing[0] not in INDIFFERENT:
+        state.emit("preloadable", min(libraries.index(n) for n in importing if n in libraries))
 
 
-def _importing() -> object:
+def _importing() -> list[str]:
+    """Innermost first."""
+    names = []
     frame: Any = sys._getframe()
-    while frame and frame.f_code.co_name != "<module>":
+    while frame:
+        if frame.f_code.co_name == "<module>":
+            names.append(frame.f_globals.get("__name__"))
         frame = frame.f_back
-    return frame and frame.f_globals.get("__name__")
+    return names
