@@ -40,9 +40,6 @@ def test_commands(repo, command, strong):
     report = mutate(project(repo, change, strong=strong), "--max", "1", command=command)
     [mutant] = report["mutants"]
     assert report["runner"] == runner
-    if mutant["reason"] == "unknown":  # on a busy machine; `--only` has no allowance to run out of
-        assert "out of time" in mutant["witness"]["summary"]
-        [mutant] = mutate(repo, "--only", mutant["id"], command=command)["mutants"]
     expected = ("killed", "assertion") if strong else ("survived", "not-asserted")
     assert (mutant["status"], mutant["reason"]) == expected
 

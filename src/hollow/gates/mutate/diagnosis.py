@@ -112,8 +112,11 @@ class Diagnostician:
             values.learn_environment()
             was, now = (Shown(*values.show(value, watch.label)) for value in watch.constants)
             return Diagnosis("not-asserted", literal_witness(watch, was, now))
-        trial = self._trial(worker, mutant, reach, watch) if self._left_s() > 0 else None
-        if trial is None or 2 * self._least_seconds(trial) > self._left_s():
+        is_promised = self._allowance.is_promised(self._rig.seen.exit.seconds)
+        if not is_promised and self._left_s() <= 0:
+            return _out_of_time(mutant)
+        trial = self._trial(worker, mutant, reach, watch)
+        if not is_promised and 2 * self._least_seconds(trial) > self._left_s():
             return _out_of_time(mutant)
         no_edit = replace(mutant.edit, end=mutant.edit.start, replacement=b"")
         unedited = replace(trial, edits=(no_edit,), witness=asdict(watch))
