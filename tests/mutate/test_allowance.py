@@ -16,11 +16,9 @@ def test_a_short_run_gets_a_moment_whatever_it_took(tiny_suite, seconds):
 
 
 @pytest.mark.parametrize(
-    ("tiny_suite", "suite_s", "promised"), [(True, 0.3, 5), (True, 20, 0), (False, 0.3, 0)]
+    ("tiny_suite", "suite_s", "promised"), [(True, 0.3, 5), (True, 20, 0), (False, 0.3, 2)]
 )
-def test_the_first_witnesses_of_a_tiny_suite_do_not_depend_on_the_clock(
-    tiny_suite, suite_s, promised
-):
+def test_the_first_witnesses_do_not_depend_on_the_clock(tiny_suite, suite_s, promised):
     allowance = Allowance(2, tiny_suite=tiny_suite)
     allowance.spent_s = 100
     assert sum(allowance.is_promised(suite_s) for _ in range(9)) == promised

@@ -5,7 +5,9 @@ from itertools import count
 SHARE_OF_RUN = 0.15
 LEAST_S = 1.0  # nobody would rather have this second than the witnesses
 TINY_SUITE_S = 3.0  # there, the share would not pay for one start of the test command
-PROMISED = 5  # witnesses in a tiny suite, so that a busy machine gives the same report
+# So that a small change gets the same report on a busy machine, the first few are not timed.
+PROMISED = 2
+PROMISED_IF_TINY = 5
 SLOW_START_S = 5.0  # of a suite that is too dear for that promise
 
 
@@ -16,7 +18,7 @@ class Allowance:
         self.spent_s = 0.0
         self._cores = cores
         self._least_s = TINY_SUITE_S if tiny_suite else LEAST_S
-        self._promised = PROMISED if tiny_suite else 0
+        self._promised = PROMISED_IF_TINY if tiny_suite else PROMISED
         self._asked = count()
 
     def left_s(self, elapsed_s: float) -> float:
