@@ -1,6 +1,7 @@
 """The command, folder and variables that make a run in a copy behave like one in the tree."""
 
 import os
+import random
 import re
 import shlex
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from hollow.lab import environments
 from hollow.lab.janitor import marker
 from hollow.lab.manifest import Manifest
 from hollow.model import bytes_of, text_of
+from hollow.probe.wire import HASH_SEED
 
 # Left by a test run that started hollow, these would make the runs that it starts misbehave.
 INHERITED_BY_MISTAKE = (
@@ -74,6 +76,9 @@ class Setting:
             os.path.normpath(entry) if ".." in entry and os.path.isabs(entry) else entry
             for entry in self.variables.get("PATH", "").split(os.pathsep)
         )
+        # With one seed, a set has the same order in a trial, its twin and the baseline.
+        is_ours = is_plain_pytest(command) and HASH_SEED not in self.variables
+        self.hash_seed = str(random.randrange(1, 2**32)) if is_ours else None
         self._recipes = _recipes(command, cwd, root)
         named = " ".join([command, *self._recipes.values()])
         self.virtual = environments.find_virtual(named, cwd, self.variables)
@@ -111,6 +116,8 @@ class Setting:
             _link_siblings(self.root, copy)
         else:  # a longer temp folder can make a socket's path too long
             variables["TMPDIR"] = str(desk / "tmp")
+        if self.hash_seed and not manifest.generous:  # the seed may be why the baseline was red
+            variables[HASH_SEED] = self.hash_seed
         if self._plain:
             commands = environments.thin_plain(self._plain, desk / "env", start)
             prepend(variables, "PATH", commands)

@@ -201,6 +201,7 @@ class Worker:
             "shared": tuple(f"{path.resolve()}/" for path in kept_real_paths),
             "links_out": tuple(f"{self.copy.root}/{path}/" for path in manifest.links_out),
             "lab": str(project.lab),
+            "hash_seed": project.setting.hash_seed,
             "unheard": is_plain_pytest(project.setting.command),
             "watch": {file: sorted(source.lines) for file, source in project.sources.items()},
             "modules": project.modules,

@@ -18,6 +18,8 @@ def start(desk: str) -> None:
     if not hasattr(sys, "_hollow_desk"):
         vars(sys)["_hollow_desk"] = state.desk = desk
         state.load_plan()
+        if os.environ.get(wire.HASH_SEED, "") == state.plan.hash_seed:
+            del os.environ[wire.HASH_SEED]
         state.emit("process", _arguments())
         os.register_at_fork(after_in_child=state.after_fork)
         loading.install()

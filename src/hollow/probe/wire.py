@@ -30,6 +30,7 @@ UNSEEN_DRIVERS = frozenset(
 
 GREEN = ("passed", "expected-failure")  # outcomes of a test
 
+HASH_SEED = "PYTHONHASHSEED"
 TALLY = "__hollow_tally__"
 BROKE = "__hollow_broke__"
 
@@ -52,6 +53,7 @@ class Plan:
     links_out: tuple[str, ...] = ()  # in the copy, each with a final slash
     lab = ""
     events = ""
+    hash_seed: str | None = None  # the lab's own choice, which the tests' children must not inherit
     watch: dict[str, list[int]] = {}  # noqa: RUF012 - changed lines by file
     modules: tuple[str, ...] = ()  # the names that watched files and their packages import by
     instrument = False
