@@ -1,5 +1,7 @@
 """A shared run that fails is explained by narrow trials, and not by more runs of everything."""
 
+from textwrap import dedent
+
 import pytest
 from projects import mutate, project, true_status, with_tests
 
@@ -136,3 +138,42 @@ def test_an_edit_in_a_function_does_not_hide_one_of_its_defaults(repo, strong, s
     mutants = mutate(repo, "--only", ",".join(pair))["mutants"]
 
     assert [mutant["status"] for mutant in mutants] == [status, "survived"]
+
+
+@pytest.mark.parametrize(("repair", "status"), [("pass", "killed"), ("KEPT[0] = 12", "survived")])
+def test_an_earlier_runs_killer_that_only_reads_a_cache_is_heard_in_order(repo, repair, status):
+    source = """
+        KEPT = []
+        def fee():
+            if not KEPT:
+                KEPT.append(6 * 2)
+            return KEPT[0]
+        """
+    tests = """
+        from bank.fees import KEPT, fee
+        def test_fills(): fee()
+        def test_between(): {}
+        def test_checks(): assert fee() == 12
+        """
+    project(repo, with_tests(tests.format("return"), **{"bank/fees.py": source}))
+    [first] = mutate(repo, "--operators", "arithmetic-swap", "-j1")["mutants"]
+    repo.commit({"tests/test_fees.py": tests.format(repair)})
+    [second] = mutate(repo, "--operators", "arithmetic-swap", "-j1")["mutants"]
+
+    assert first["killedBy"].endswith("test_checks")
+    assert second["status"] == status == true_status(repo, second)
+
+
+@pytest.mark.parametrize(("check", "status"), [("fees()[3] == 30", "killed"), ("1", "survived")])
+def test_mutants_in_a_slow_cache_are_cleared_together(repo, tmp_path, check, status):
+    source = dedent(CACHED) + "@cache\ndef limit():\n    return 6 * 7\n"
+    tests = f"""
+        import time
+        from bank.fees import fees, limit
+        def test_fills(): time.sleep(0.5); fees()
+        def test_asks(): limit()
+        def test_checks(): assert limit() == 42 and {check}
+        """
+    mutants, _ = judged(repo, tmp_path, source, tests)
+
+    assert [mutant["status"] for mutant in mutants] == ["survived"] * 3 + [status, "killed"]

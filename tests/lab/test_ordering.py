@@ -1,7 +1,7 @@
 """What a run of the suite in its own order says of a kill that was found apart."""
 
 import pytest
-from projects import mutate, project, verdicts, with_tests
+from projects import mutate, project, true_status, verdicts, with_tests
 
 from hollow.lab import observation
 from hollow.lab.observation import Observation
@@ -181,3 +181,20 @@ def test_a_killer_that_uses_up_what_hides_one_mutant_kills_no_other(repo, kept, 
     source = "def price(cached):\n    a = 4 + 2\n    b = a - 1\n    return cached or b\n"
     project(repo, with_tests(tests, **{"bank/fees.py": source}))
     assert list(verdicts(mutate(repo, "--operators", "arithmetic-swap")).values()) == [status] * 2
+
+
+@pytest.mark.parametrize(("between", "status"), [("till[0] = 12", "survived"), ("pass", "killed")])
+def test_a_test_can_hide_what_a_shared_fixture_made_from_a_later_one(repo, between, status):
+    tests = f"""
+        import pytest
+        from bank.fees import opening_float
+        @pytest.fixture(scope="module")
+        def till(): return [opening_float()]
+        def test_first(till): pass
+        def test_between(till): {between}
+        def test_opening_float(till): assert till == [12]
+        """
+    source = "def opening_float():\n    return 6 * 2\n"
+    project(repo, with_tests(tests, **{"bank/fees.py": source}))
+    [mutant] = mutate(repo, "--operators", "arithmetic-swap", "-j1")["mutants"]
+    assert mutant["status"] == status == true_status(repo, mutant)

@@ -9,7 +9,7 @@ from hollow.lab.grouping import Suspect
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart, killer_of
-from hollow.lab.reach import FEW_TESTS
+from hollow.lab.reach import FEW_TESTS, reached_by
 from hollow.lab.reading import Outcome
 from hollow.lab.screening import Found, Manner, Unnoticed
 from hollow.lab.worker import Worker
@@ -95,10 +95,26 @@ class Inquiry:
         return {test for _, tests, found in culprits if found for test in tests}
 
     def _follow_caches(self, failed: set[str]) -> None:
-        """A test in between may undo what is carried, so the whole command is to judge these."""
-        for suspect, _, fails in self._try_each(failed, self._carried, self._fails):
-            if fails:
-                self._notice(suspect, None)
+        """A test in between may undo what is carried, so the whole suite is to judge these."""
+        if self._pass_together(failed):
+            return
+        for suspect, _, found in self._try_each(failed, self._carried, self._followed):
+            if not isinstance(found, Unnoticed):
+                self._notice(suspect, found)
+
+    def _pass_together(self, failed: set[str]) -> bool:
+        """Where slow tests fill the caches, one trial speaks for all, as the shared run would."""
+        rig = self._judge.rig
+        each = {
+            suspect: tests for suspect in self.rest if (tests := self._carried(suspect, failed))
+        }
+        tests = self._judge.coverage.in_order(set().union(*each.values()))
+        saved_s = sum(map(rig.costs.of, each.values())) - rig.costs.of(tests)
+        if saved_s < rig.whole_run_s * SHARE_FOR_A_SAMPLE or not rig.way(self._worker, "warm"):
+            return False
+        trial = rig.narrow((suspect.mutant.edit for suspect in each), tests, "warm")
+        seen = rig.run(self._worker, replace(trial, patience=1))
+        return seen.passed and all(reached_by(suspect.mutant, seen) for suspect in each)
 
     def _notice(self, suspect: Suspect, found: Found) -> None:
         if isinstance(found, Outcome | KilledApart):
@@ -106,12 +122,12 @@ class Inquiry:
         self.rest = [other for other in self.rest if other is not suspect]
         self.noticed.append((suspect.mutant, found))
 
-    def _try_each[T](
+    def _try_each(
         self,
         failed: set[str],
         tests_of: TestsOf,
-        attempt: Callable[[Suspect, list[str], Worker], T],
-    ) -> list[tuple[Suspect, list[str], T]]:
+        attempt: Callable[[Suspect, list[str], Worker], Found],
+    ) -> list[tuple[Suspect, list[str], Found]]:
         trials = [(each, tests) for each in self.rest if (tests := tests_of(each, failed))]
         answers = self._judge.rig.crew.share(self._worker, [partial(attempt, *t) for t in trials])
         return [(*trial, answer) for trial, answer in zip(trials, answers, strict=True)]
@@ -120,10 +136,12 @@ class Inquiry:
         screen = self._judge.screen
         return screen.against(worker, suspect.mutant, suspect.reach, tests, Manner(trim=False))
 
-    def _fails(self, suspect: Suspect, tests: list[str], worker: Worker) -> bool:
+    def _followed(self, suspect: Suspect, tests: list[str], worker: Worker) -> Found:
         rig = self._judge.rig
         trial = replace(rig.narrow([suspect.mutant.edit], tests, "warm"), patience=1)
-        return rig.way(worker, "warm") and bool(rig.run(worker, trial).failures)
+        if rig.way(worker, "warm") and rig.run(worker, trial).failures:
+            return self._judge.through_cache(worker, suspect.mutant, suspect.reach)
+        return suspect.screened
 
 
 def _at_risk(suspect: Suspect, failed: Iterable[str]) -> set[str]:

@@ -54,6 +54,19 @@ class Judge:
             return FLAKY
         return SURVIVED if answer == "passes" else outcome
 
+    def through_cache(self, worker: Worker, mutant: Mutant, reach: Reach) -> Outcome | None:
+        """A kill by a test that only finds the mutant's result in a cache, shown in a fork of the
+        whole suite. None leaves it to the command."""
+        rig = self.rig
+        trial = next(rig.quickest_wholes(worker, [mutant.edit], after_collection=True))
+        if trial.way == "command" or not self.exits.failure_counts:
+            return None
+        seen = rig.run(worker, trial)
+        kill = read(seen, mutant.file, rig.seen) if seen.failures else None
+        if kill and kill.status == "killed" and self.voucher.is_self_contained(kill, seen):
+            return kill if self._is_carried(worker, trial, kill.killed_by, reach) else None
+        return None
+
     def runs_unseen(self, worker: Worker, file: str) -> bool:
         if file not in self.tripped:
             edit = tripwire_edit(self.rig.crew.project.sources[file])

@@ -126,7 +126,9 @@ class Coverage:
 
     def likely_killers(self, mutant: Mutant, reach: Reach) -> list[str]:
         late = self._late_killers.get((mutant.file, mutant.statement))
-        known = [name for name in (late, self._hints.killers.get(mutant.id)) if name]
+        hinted = (late, self._hints.killers.get(mutant.id))
+        # Out of order, a stranger would fill the cache itself, and no detour could check its kill.
+        known = [name for name in hinted if name and not reach.is_stranger(name)]
         return list(dict.fromkeys(filter(self._traits.get, known + self._guesses(mutant, reach))))
 
     def _guesses(self, mutant: Mutant, reach: Reach) -> list[str]:
@@ -170,6 +172,13 @@ class Coverage:
         later = [name for name in strangers if self._order[name] > self._order[reach.tests[0]]]
         first = filter(self._traits.get, reach.tests[:FEW_TESTS])
         return self.in_order([*first, *later]) if later else []
+
+    def leading_to(self, reach: Reach, test: str) -> list[str]:
+        """The first test to run a statement, and a later test's file as far as that test."""
+        file_of = self._seen.test_files
+        beside = (name for name, file in file_of.items() if file == file_of[test])
+        tests = self.in_order(self._traits.keys() & {*reach.tests[:1], *beside})
+        return tests[: tests.index(test) + 1]
 
     def _namesakes(self, mutant: Mutant) -> list[str]:
         """The tests that share with the mutant's class or file a word that few tests have."""

@@ -122,6 +122,8 @@ class Screen:
                 return outcome if outcome in (BROKE_IMPORT, REFUSED) or way == "command" else None
             if self._assertions_only and outcome.reason != "assertion":
                 return None
+            if sharers := self._skipped_sharers(reach, trial, seen, outcome.killed_by):
+                return self.against(worker, mutant, reach, sharers, manner._replace(trim=False))
             found = self._believed(worker, mutant, reach, trial, seen, outcome, defer=manner.defer)
             if found != "unclear":
                 return found
@@ -130,6 +132,18 @@ class Screen:
             if rig.repeats_in_order and outcome.killed_by in tests[1:] and in_order != list(tests):
                 return self.against(worker, mutant, reach, in_order, manner)
         return None
+
+    def _skipped_sharers(
+        self, reach: Reach, trial: Trial, seen: Observation, killer: str | None
+    ) -> list[str]:
+        """No detour can repeat a kill by a test that is handed what a shared fixture made. So it
+        must follow the tests that it shares with, which may change that. Empty if it has."""
+        tests = list(trial.tests or ())
+        is_handed = reach.kind == "shared" and killer in tests and killer not in reach.tests
+        if not (killer and is_handed and seen.failures and self._rig.repeats_in_order):
+            return []
+        leading = self._coverage.leading_to(reach, killer)
+        return [] if leading == tests[: len(leading)] else leading
 
     @cached_property
     def _rerunnable(self) -> set[str]:
