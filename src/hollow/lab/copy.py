@@ -5,6 +5,7 @@ import os
 import shutil
 import stat
 from collections.abc import Container, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from hollow.lab.node.packages import SharedFolder
 
 KEPT = frozenset({"__pycache__", ".tox", ".nox"})  # their owners notice a changed source
 SMALL_FILE = 2**20
+MANY_FILES = 2000  # making them is mostly the kernel's work, which two threads can share
 
 
 class Copy:
@@ -28,7 +30,7 @@ class Copy:
         for folder in list(manifest.folders)[1:]:
             self._children[folder.rpartition("/")[0]].append(folder)
         root.parent.mkdir(parents=True)
-        self._fill("")
+        self._fill()
         self._shared = [SharedFolder(path, Path(manifest.root), root) for path in manifest.shared]
         restorable = [name for name in manifest.folders if KEPT.isdisjoint(name.split("/"))]
         self._journal = Journal(str(root), restorable)
@@ -73,13 +75,17 @@ class Copy:
     def close(self) -> None:
         self._journal.close()
 
-    def _fill(self, folder: str) -> None:
-        place = f"{self.root}/{folder}"
-        os.mkdir(place)
-        for name, entry in self._manifest.folders[folder].items():
-            _place(entry, f"{place}/{name}")
-        for child in self._children[folder]:
-            self._fill(child)
+    def _fill(self) -> None:
+        folders = self._manifest.folders
+        for folder in folders:
+            os.mkdir(f"{self.root}/{folder}")
+
+        def fill(folder: str) -> None:
+            for name, entry in folders[folder].items():
+                _place(entry, f"{self.root}/{folder}/{name}")
+
+        with ThreadPoolExecutor(2 if self._manifest.size > MANY_FILES else 1) as pool:
+            list(pool.map(fill, folders))
 
     def _restore(self, folder: str, but: Container[str]) -> list[str]:
         place = f"{self.root}/{folder}".rstrip("/")
