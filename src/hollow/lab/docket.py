@@ -181,6 +181,7 @@ class Docket:
         if len(group) == 1 and not (kills or self._rig.runs_only_tests):
             self._by_command(group[0].mutant, worker)
             return
+        kills = kills + self._repeats.pick_up(group)
         confirmation = Confirmation(self._judge, worker, group)
         seen = confirmation.run(kills)
         self._repeats.hear_carried(kills, seen)

@@ -88,7 +88,7 @@ class Inquiry:
 
     def _blame(self, failed: set[str]) -> set[str]:
         """Returns the tests that the killed members were tried on."""
-        trials = self._try_each(failed, self._direct, self._screened)
+        trials = self._try_each(self._tests_for_each(failed, self._direct), self._screened)
         culprits = [trial for trial in trials if not isinstance(trial[2], Unnoticed)]
         for suspect, _, found in culprits:
             self._notice(suspect, found)
@@ -96,25 +96,23 @@ class Inquiry:
 
     def _follow_caches(self, failed: set[str]) -> None:
         """A test in between may undo what is carried, so the whole suite is to judge these."""
-        if self._pass_together(failed):
-            return
-        for suspect, _, found in self._try_each(failed, self._carried, self._followed):
+        carried = self._tests_for_each(failed, self._carried)
+        for suspect in self._pass_together(carried):
+            del carried[suspect]
+        for suspect, _, found in self._try_each(carried, self._followed):
             if not isinstance(found, Unnoticed):
                 self._notice(suspect, found)
 
-    def _pass_together(self, failed: set[str]) -> bool:
-        """Where slow tests fill the caches, one trial speaks for all, as the shared run would."""
+    def _pass_together(self, carried: dict[Suspect, list[str]]) -> list[Suspect]:
+        """Where slow tests fill the caches, one trial speaks for all that it reaches."""
         rig = self._judge.rig
-        each = {
-            suspect: tests for suspect in self.rest if (tests := self._carried(suspect, failed))
-        }
-        tests = self._judge.coverage.in_order(set().union(*each.values()))
-        saved_s = sum(map(rig.costs.of, each.values())) - rig.costs.of(tests)
+        tests = self._judge.coverage.in_order(set().union(*carried.values()))
+        saved_s = sum(map(rig.costs.of, carried.values())) - rig.costs.of(tests)
         if saved_s < rig.whole_run_s * SHARE_FOR_A_SAMPLE or not rig.way(self._worker, "warm"):
-            return False
-        trial = rig.narrow((suspect.mutant.edit for suspect in each), tests, "warm")
+            return []
+        trial = rig.narrow((suspect.mutant.edit for suspect in carried), tests, "warm")
         seen = rig.run(self._worker, replace(trial, patience=1))
-        return seen.passed and all(reached_by(suspect.mutant, seen) for suspect in each)
+        return [suspect for suspect in carried if seen.passed and reached_by(suspect.mutant, seen)]
 
     def _notice(self, suspect: Suspect, found: Found) -> None:
         if isinstance(found, Outcome | KilledApart):
@@ -122,13 +120,15 @@ class Inquiry:
         self.rest = [other for other in self.rest if other is not suspect]
         self.noticed.append((suspect.mutant, found))
 
+    def _tests_for_each(self, failed: set[str], tests_of: TestsOf) -> dict[Suspect, list[str]]:
+        return {suspect: tests for suspect in self.rest if (tests := tests_of(suspect, failed))}
+
     def _try_each(
         self,
-        failed: set[str],
-        tests_of: TestsOf,
+        tests: dict[Suspect, list[str]],
         attempt: Callable[[Suspect, list[str], Worker], Found],
     ) -> list[tuple[Suspect, list[str], Found]]:
-        trials = [(each, tests) for each in self.rest if (tests := tests_of(each, failed))]
+        trials = list(tests.items())
         answers = self._judge.rig.crew.share(self._worker, [partial(attempt, *t) for t in trials])
         return [(*trial, answer) for trial, answer in zip(trials, answers, strict=True)]
 

@@ -31,6 +31,11 @@ class KilledApart(NamedTuple):
     repeated: bool  # it stands if no way of keeping the order can tell
     test: str  # the one to repeat it with
 
+    @property
+    def place(self) -> Place:
+        """Where another mutant might hide it."""
+        return self.mutant.file, self.test if self.kill.reason != "timeout" else ""
+
 
 def killer_of(found: Outcome | KilledApart) -> str | None:
     return (found.kill if isinstance(found, KilledApart) else found).killed_by
@@ -58,8 +63,7 @@ def shared_out(
     position = {name: index for index, name in enumerate(rig.seen.test_files)}
     for index, apart in enumerate(sorted(kills, key=lambda apart: position[apart.test])):
         even = index * len(shares) // len(kills)
-        place = (apart.mutant.file, apart.test if apart.kill.reason != "timeout" else "")
-        best = min(range(len(shares)), key=lambda n: (place in unfit[n], abs(n - even)))
+        best = min(range(len(shares)), key=lambda n: (apart.place in unfit[n], abs(n - even)))
         shares[best].append(apart)
     return list(filter(None, shares[:walks])), shares[walks:]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from threading import Lock
 from typing import Literal
 
 from hollow.lab import ordering
@@ -24,6 +25,8 @@ class Repeats:
         self._submit = partial(judge.rig.crew.submit, priority=priority)
         self._answer = answer
         self._has_run_whole = False
+        self._late: list[list[KilledApart]] = []  # each is waiting for a walk of its own
+        self._lock = Lock()
         self._forks = judge.rig.can_fork_in_mid_suite  # until one could not be made
 
     def start(
@@ -36,12 +39,24 @@ class Repeats:
             kills = []
         if kills and not (groups or self._has_run_whole or self._proof.is_green):
             kills, cores = self._start_clean_run(kills), max(1, cores - 1)
+        is_late = not (groups or rig.seen.failures or rig.seen.parallel)
         self._has_run_whole |= bool(groups)
         carriers = [fixed_in(group) for group in groups if not rig.seen.failures]
         walked, carried = ordering.shared_out(rig, kills, carriers, cores)
         for share in walked:
-            self._submit(partial(self._walk, share))
+            if is_late:
+                self._late.append(share)
+            self._submit(partial(self._walk_what_is_left, share))
         return carried or [[] for _ in groups]
+
+    def pick_up(self, group: list[Suspect]) -> list[KilledApart]:
+        """Kills that came too late for this group's run to be given them, but not to carry them."""
+        unfit, taken = fixed_in(group), []
+        with self._lock:
+            for share in self._late:
+                taken += (apart for apart in share if apart.place not in unfit)
+                share[:] = (apart for apart in share if apart.place in unfit)
+        return taken
 
     def hear_carried(self, kills: list[KilledApart], seen: Observation) -> None:
         """The group's own mutants may have spoiled a test, so that one gets a run without them."""
@@ -60,6 +75,12 @@ class Repeats:
 
         rig.crew.submit_to_first(run)
         return [apart for apart in kills if apart.test not in rig.baseline.lent]
+
+    def _walk_what_is_left(self, share: list[KilledApart], worker: Worker) -> None:
+        with self._lock:
+            kills, share[:] = list(share), []
+        if kills:
+            self._walk(kills, worker)
 
     def _walk(self, kills: list[KilledApart], worker: Worker) -> None:
         trial = ordering.walk(self._rig, worker, kills, in_place=False)
