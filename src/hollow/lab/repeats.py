@@ -51,7 +51,7 @@ class Repeats:
 
     def pick_up(self, group: list[Suspect]) -> list[KilledApart]:
         """Kills that came too late for this group's run to be given them, but not to carry them."""
-        unfit, taken = fixed_in(group), []
+        unfit, taken = fixed_in(group), list[KilledApart]()
         with self._lock:
             for share in self._late:
                 taken += (apart for apart in share if apart.place not in unfit)
