@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple, Protocol
 import psutil
 
 from hollow.lab.setting import Placed
+from hollow.lab.usage import Usage
 from hollow.probe import wire
 
 TICK_S = 0.05
@@ -153,6 +154,7 @@ def supervise(
 ) -> Exit:
     """A process that `stays` is left alive if it answers within its limits."""
     started = last_check = last_calm = time.monotonic()
+    usage = Usage(running.pid, started)
     runaway, idle, peak = False, False, 0
     worked = deque([(started, 0.0)], IDLE_CHECKS)  # when, and the processor seconds by then
     ending: Ending = "exited"
@@ -163,7 +165,7 @@ def supervise(
             if cancel.is_set():
                 raise Cancelled
             if now - last_check >= MEMORY_CHECK_S:
-                memory, cpu_s = _usage_of(running.pid)
+                memory, cpu_s = usage.measure(now)
                 idle = 0 <= cpu_s - worked[0][1] < IDLE_SHARE * (now - worked[0][0])
                 worked.append((now, cpu_s))
                 last_check, peak = now, max(peak, memory)
@@ -195,17 +197,6 @@ def _stop(running: Running, *, gently: bool) -> None:
 def signal_group(group: int, number: int) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(group, number)
-
-
-def _usage_of(pid: int) -> tuple[int, float]:
-    """The memory and the processor seconds of a process and all its children."""
-    memory, cpu_s = 0, 0.0
-    with suppress(psutil.Error):
-        leader = psutil.Process(pid)
-        for process in (leader, *leader.children(recursive=True)):
-            memory += process.memory_info().rss
-            cpu_s += sum(process.cpu_times()[:4])
-    return memory, cpu_s
 
 
 def _is_alive(pid: int) -> bool:
