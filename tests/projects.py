@@ -4,6 +4,9 @@ import os
 import subprocess
 from textwrap import dedent
 
+import pytest
+
+TWINS = pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
 CONFIG = {"pytest.ini": "[pytest]\npythonpath = .\n", "bank/__init__.py": ""}
 FEES = """
     def fee(amount, rate):

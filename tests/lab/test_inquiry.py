@@ -3,7 +3,7 @@
 from textwrap import dedent
 
 import pytest
-from projects import mutate, project, true_status, with_tests
+from projects import TWINS, mutate, project, true_status, with_tests
 
 COUNTER = """
     import os
@@ -33,7 +33,7 @@ def judged(repo, tmp_path, source, tests, **options):
     return report["mutants"], (tmp_path / "runs").read_text().count("\n")
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_kill_that_a_cache_carries_to_a_later_test(repo, tmp_path, strong, status):
     tests = """
         from bank.fees import fees
@@ -104,7 +104,7 @@ def test_a_member_that_fails_a_test_only_apart_does_not_take_anothers_blame(repo
     assert [mutant["status"] for mutant in mutants] == ["survived", "killed"]
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_member_that_switches_a_test_off_does_not_hide_another(repo, tmp_path, strong, status):
     tests = """
         import time, pytest
@@ -118,7 +118,7 @@ def test_a_member_that_switches_a_test_off_does_not_hide_another(repo, tmp_path,
     assert [mutant["status"] for mutant in mutants] == ["survived", status]
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_an_edit_in_a_function_does_not_hide_one_of_its_defaults(repo, strong, status):
     source = """
         def fee(rate=None):
@@ -177,3 +177,20 @@ def test_mutants_in_a_slow_cache_are_cleared_together(repo, tmp_path, check, sta
     mutants, _ = judged(repo, tmp_path, source, tests)
 
     assert [mutant["status"] for mutant in mutants] == ["survived"] * 3 + [status, "killed"]
+
+
+def test_a_kill_found_in_one_shared_run_is_repeated_in_the_next(repo, tmp_path):
+    source = "def fee():\n    return 6 * 2\ndef unchecked(a):\n    return a * 3 + a\n"
+    tests = """
+        import time
+        from bank.fees import fee, unchecked
+        def test_quick(): fee(), unchecked(1)
+        def test_slow(): time.sleep(0.5); assert fee() == 12
+        """
+    first = "import os\ndef test_counts(): os.system('echo >> $OUTSIDE/runs')\n"
+    project(repo, with_tests(tests, **{"bank/fees.py": source, "tests/test_a.py": first}))
+    words = ("--operators", "arithmetic-swap", "--max", "0", "-j1")
+    mutants = mutate(repo, *words, env={"OUTSIDE": str(tmp_path)})["mutants"]
+
+    assert [mutant["status"] for mutant in mutants] == ["killed", "survived", "survived"]
+    assert (tmp_path / "runs").read_text().count("\n") == 3  # the baseline, and two shared runs

@@ -1,11 +1,10 @@
 """Projects that use what Python 3.14 and 3.15 added."""
 
 import pytest
-from projects import mutate, project, true_status, with_tests
+from projects import TWINS, mutate, project, true_status, with_tests
 
 from hollow.probe import values
 
-TWINS = pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
 CASES = {
     "a lazy import": ("lazy from operator import pos\ndef fee(a): return pos(a * 3)", "fee(7)"),
     "a list that unpacks": ("def fee(a): return [*(n * 3,) for n in [a]]", "fee(7)[0]"),

@@ -1,9 +1,8 @@
 """Common pytest plugins change no verdict, and close no short cut."""
 
 import pytest
-from projects import mutate, project, verdicts, with_tests
+from projects import TWINS, mutate, project, verdicts, with_tests
 
-TWINS = pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
 # Leaves a mark that does not count as reaching outward, where a mutant runs in a warm fork.
 MARKING = """
     import os

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     # An outermost function: its first and last line, and the classes around it.
     Function = tuple[int, int, tuple[str, ...]]
 
-HAS_NO_LINE = sys.version_info >= (3, 10)  # whether code can be without one
+CODE_MAY_LACK_A_LINE = sys.version_info >= (3, 10)
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 LOOPS = (ast.While, ast.For, ast.AsyncFor)
 
@@ -39,7 +39,9 @@ def module(
     start = preamble_length(tree.body)
     if body := tree.body[start:]:
         # Not a `try`, where no import is lazy. With no line of its own, tracers miss it.
-        place = dict.fromkeys(place_of(body[0]), -1) if HAS_NO_LINE else place_of(body[0])
+        place = place_of(body[0])
+        if CODE_MAY_LACK_A_LINE:
+            place = dict.fromkeys(place, -1)
         broke = ast.Name(BROKE, ast.Load(), **place)
         watch = ast.withitem(ast.Call(broke, [ast.Constant(file, **place)], [], **place), None)
         tree.body[start:] = [ast.With([watch], body, **place)]
