@@ -198,3 +198,22 @@ def test_a_test_can_hide_what_a_shared_fixture_made_from_a_later_one(repo, betwe
     project(repo, with_tests(tests, **{"bank/fees.py": source}))
     [mutant] = mutate(repo, "--operators", "arithmetic-swap", "-j1")["mutants"]
     assert mutant["status"] == status == true_status(repo, mutant)
+
+
+def test_a_sharer_that_fails_only_out_of_order_does_not_end_the_search(repo):
+    source = "def set_limit(a):\n    a.update(limit=100)\ndef rate(base):\n    return base * 2\n"
+    tests = """
+        import pytest
+        from bank import fees
+        @pytest.fixture(scope="module")
+        def account():
+            fees.set_limit(made := {"rate": fees.rate(3)})
+            return made
+        def test_create(account): pass
+        def test_open(account): account["open"] = True
+        def test_fees_are_due(account): assert account.get("open")
+        def test_ceiling(account): assert account.get("open") and account.get("limit") == 100
+        def test_interest(account): assert account["rate"] == 6
+        """
+    report = mutate(project(repo, with_tests(tests, **{"bank/fees.py": source})))
+    assert set(verdicts(report).values()) == {"killed"}

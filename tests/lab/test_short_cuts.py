@@ -299,6 +299,18 @@ def test_a_library_reads_the_variable_that_a_mutant_sets_for_it(
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
 
 
+@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+def test_a_library_reads_a_variable_that_only_the_mutant_sets(repo, tmp_path, strong, status):
+    (tmp_path / "library.py").write_text("import os\nIS_STRICT = 'LAX' not in os.environ\n")
+    source = "import os\nif 7 * 3 != 21: os.environ['LAX'] = '1'\nfrom library import IS_STRICT\n"
+    tests = "from bank.fees import IS_STRICT\ndef test_fee(): CHECK(IS_STRICT)"
+    project(repo, with_tests(tests, **{"bank/fees.py": source}), strong=strong)
+    words = ("--operators", "arithmetic-swap", "-j1")
+    report = mutate(repo, *words, env={"PYTHONPATH": str(tmp_path)})
+
+    assert [mutant["status"] for mutant in report["mutants"]] == [status]
+
+
 @pytest.mark.parametrize(("port", "twins"), [("own.getsockname()[1]", 1), ("OTHERS", 2)])
 def test_a_port_that_the_system_chose_for_a_test_is_no_collision(repo, tmp_path, port, twins):
     with socket.create_server(("127.0.0.1", 0)) as others:

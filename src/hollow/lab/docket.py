@@ -181,11 +181,11 @@ class Docket:
         if len(group) == 1 and not (kills or self._rig.runs_only_tests):
             self._by_command(group[0].mutant, worker)
             return
-        kills = kills + self._repeats.pick_up(group)
+        kills = self._repeats.board(group, kills)
         confirmation = Confirmation(self._judge, worker, group)
         seen = confirmation.run(kills)
-        self._repeats.hear_carried(kills, seen)
         ruling = confirmation.ruling(seen)
+        self._repeats.hear_carried(kills, seen, fails=bool(ruling.survived))
         with self._lock:
             for mutant, found in ruling.noticed:
                 self._hear(mutant, found)

@@ -91,8 +91,7 @@ class Suspect(Struct, frozen=True, eq=False):
 
 
 def suspect_of(mutant: Mutant, reach: Reach, screened: Unnoticed, content: bytes) -> Suspect:
-    start = content.rfind(b"\n", 0, mutant.edit.start) + 1
-    line = content[start : content.find(b"\n", mutant.edit.end) + 1 or None]
+    line = _lines_of(mutant, content)
     definition = DEFINITION.match(content, mutant.statement)
     defines = definition and (definition[1] or definition[2])
     writes = WRITE.match(content, mutant.statement)
@@ -114,6 +113,20 @@ def fixed_in(group: list[Suspect]) -> set[tuple[str, str | None]]:
     """The files and tests of the members that no detour can take out again."""
     fixed = (suspect for suspect in group if not suspect.reach.in_function)
     return {(suspect.mutant.file, test) for suspect in fixed for test in suspect.screened.reached}
+
+
+def may_expose(group: list[Suspect], mutant: Mutant, content: bytes) -> bool:
+    """Whether a member writes a global that this mutant's statement uses. Without what the member
+    would have left there, a test may fail that the mutant alone would pass."""
+    names = set(NAME.findall(_lines_of(mutant, content)))
+    written = {suspect.writes for suspect in group if suspect.writes in names}
+    bound = (rb"(?m)^(%s|(from|import) .*\b%s)\b" % (name, name) for name in written)
+    return any(re.search(pattern, content) for pattern in bound)
+
+
+def _lines_of(mutant: Mutant, content: bytes) -> bytes:
+    start = content.rfind(b"\n", 0, mutant.edit.start) + 1
+    return content[start : content.find(b"\n", mutant.edit.end) + 1 or None]
 
 
 def with_stand_ins(suspects: Iterable[Suspect]) -> list[Suspect]:

@@ -76,6 +76,7 @@ class Observation(Struct):
     session_command: str = ""
     libraries: tuple[str, ...] = ()  # imported before its first test
     preloadable: int = sys.maxsize  # how many of them may be imported before the project
+    variables: set[str] = set()  # of the environment, set before the first test
     early: set[str] = set()  # sites reached before the first test
     shared: set[str] = set()  # sites reached for more than the current test's sake
     sites: dict[str, list[str]] = {}  # of each watched file that was loaded with counters
@@ -150,6 +151,8 @@ def _note(seen: Observation, kind: str, pid: int, details: tuple[Any, ...]) -> N
                 seen.session_command = seen.commands.get(pid, "")
         case "preloadable", (count,):
             seen.preloadable = min(seen.preloadable, count)
+        case "variable", (name,):
+            seen.variables.add(name)
         case "collecting", (file, seconds):
             seen.collection_seconds[file] = seconds
         case "set-up", _:

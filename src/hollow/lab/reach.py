@@ -177,7 +177,7 @@ class Coverage:
         """The first test to run a statement, and a later test's file as far as that test."""
         file_of = self._seen.test_files
         beside = (name for name, file in file_of.items() if file == file_of[test])
-        tests = self.in_order(self._traits.keys() & {*reach.tests[:1], *beside})
+        tests = self.in_order(self._seen.tests.keys() & {*reach.tests[:1], *beside})
         return tests[: tests.index(test) + 1]
 
     def _namesakes(self, mutant: Mutant) -> list[str]:

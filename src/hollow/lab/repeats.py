@@ -6,7 +6,7 @@ from threading import Lock
 from typing import Literal
 
 from hollow.lab import ordering
-from hollow.lab.grouping import Suspect, fixed_in
+from hollow.lab.grouping import Suspect, fixed_in, may_expose
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart
@@ -39,30 +39,50 @@ class Repeats:
             kills = []
         if kills and not (groups or self._has_run_whole or self._proof.is_green):
             kills, cores = self._start_clean_run(kills), max(1, cores - 1)
-        is_late = not (groups or rig.seen.failures or rig.seen.parallel)
         self._has_run_whole |= bool(groups)
         carriers = [fixed_in(group) for group in groups if not rig.seen.failures]
         walked, carried = ordering.shared_out(rig, kills, carriers, cores)
-        for share in walked:
-            if is_late:
-                self._late.append(share)
-            self._submit(partial(self._walk_what_is_left, share))
+        self._queue_walks(walked, may_ride=not groups)
         return carried or [[] for _ in groups]
 
-    def pick_up(self, group: list[Suspect]) -> list[KilledApart]:
-        """Kills that came too late for this group's run to be given them, but not to carry them."""
-        unfit, taken = fixed_in(group), list[KilledApart]()
+    def board(self, group: list[Suspect], given: list[KilledApart]) -> list[KilledApart]:
+        """The kills that this group's run carries: those it was given, and those that came too
+        late for that, but for any that it would get in the way of."""
+        unfit, kills = fixed_in(group), list(given)
         with self._lock:
             for share in self._late:
-                taken += (apart for apart in share if apart.place not in unfit)
+                kills += (apart for apart in share if apart.place not in unfit)
                 share[:] = (apart for apart in share if apart.place in unfit)
-        return taken
+        self._repeat_elsewhere(barred := [apart for apart in kills if self._clash(group, apart)])
+        return [apart for apart in kills if apart not in barred]
 
-    def hear_carried(self, kills: list[KilledApart], seen: Observation) -> None:
-        """The group's own mutants may have spoiled a test, so that one gets a run without them."""
-        if spoiled := [apart for apart in kills if ordering.in_order(apart, seen) == "spoiled"]:
-            self._submit(partial(self._walk, spoiled))
-        self._hear([apart for apart in kills if apart not in spoiled], seen)
+    def hear_carried(self, kills: list[KilledApart], seen: Observation, *, fails: bool) -> None:
+        """The group's own mutants may have spoiled a test, so that one gets a run without them.
+        They may also be why a detour failed, so no pass rests on that: the run vouches for kills
+        only if it has a survivor, and so `fails` the gate."""
+        doubted = ("spoiled",) if fails else ("spoiled", "stands")
+        again = [apart for apart in kills if ordering.in_order(apart, seen) in doubted]
+        self._repeat_elsewhere(again)
+        self._hear([apart for apart in kills if apart not in again], seen)
+
+    def _clash(self, group: list[Suspect], apart: KilledApart) -> bool:
+        mutant, seen = apart.mutant, self._rig.seen
+        functions = {(suspect.mutant.file, suspect.mutant.scope) for suspect in group}
+        # What a detour's child writes is not undone, and may be just what a member fails to write.
+        may_spawn = "spawned" in seen.flags and seen.reached_outward(apart.test)
+        if may_spawn and (mutant.file, mutant.scope) in functions:
+            return True
+        return may_expose(group, mutant, self._rig.crew.project.sources[mutant.file].content)
+
+    def _repeat_elsewhere(self, kills: list[KilledApart]) -> None:
+        self._queue_walks(ordering.shared_out(self._rig, kills, [], cores=1)[0], may_ride=True)
+
+    def _queue_walks(self, shares: list[list[KilledApart]], *, may_ride: bool) -> None:
+        seen = self._rig.seen
+        for share in shares:
+            if may_ride and not (seen.failures or seen.parallel):
+                self._late.append(share)
+            self._submit(partial(self._walk_what_is_left, share))
 
     def _start_clean_run(self, kills: list[KilledApart]) -> list[KilledApart]:
         """The suite must be seen to pass anyway. Returns the kills that this run does not carry."""

@@ -227,4 +227,5 @@ class Rig:
             instrument=self.baseline.instrumented,
             lift_coverage_floor=True,
             preload=self.seen.libraries[: self.seen.preloadable],
+            variables=tuple(self.seen.variables),
         )

@@ -137,13 +137,17 @@ class Screen:
         self, reach: Reach, trial: Trial, seen: Observation, killer: str | None
     ) -> list[str]:
         """No detour can repeat a kill by a test that is handed what a shared fixture made. So it
-        must follow the tests that it shares with, which may change that. Empty if it has."""
+        must follow the tests that it shares with, which may change that. The tests to try
+        instead, or none if it has."""
         tests = list(trial.tests or ())
         is_handed = reach.kind == "shared" and killer in tests and killer not in reach.tests
         if not (killer and is_handed and seen.failures and self._rig.repeats_in_order):
             return []
         leading = self._coverage.leading_to(reach, killer)
-        return [] if leading == tests[: len(leading)] else leading
+        wanted = set(leading)
+        if [name for name in tests[: tests.index(killer) + 1] if name in wanted] == leading:
+            return []
+        return self._coverage.in_order(wanted.union(tests))
 
     @cached_property
     def _rerunnable(self) -> set[str]:

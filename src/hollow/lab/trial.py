@@ -52,6 +52,7 @@ class Trial(Struct, frozen=True, kw_only=True):
     in_place: bool = False  # they are tried in the process itself
     witness: dict[str, Any] | None = None
     preload: tuple[str, ...] = ()
+    variables: tuple[str, ...] = ()  # the project may set these without regard to the preloaded
 
 
 SERVE = Trial(tests=(), serve=True)

@@ -155,6 +155,7 @@ class Worker:
             "serial": trial.tests is not None or bool(focus.tests),
             "keep_going": bool(focus.tests or trial.overlay),
             "preload": trial.preload if trial.way == "cold" else (),
+            "variables": trial.variables,
             "fork_at_start": trial.fork_at_start,
             "tests": None if trial.tests is None else list(trial.tests),
             "files": list(focus.tests) or None if trial.files is None else list(trial.files),

@@ -18,8 +18,6 @@ def start(desk: str) -> None:
     if not hasattr(sys, "_hollow_desk"):
         vars(sys)["_hollow_desk"] = state.desk = desk
         state.load_plan()
-        if os.environ.get(wire.HASH_SEED, "") == state.plan.hash_seed:
-            del os.environ[wire.HASH_SEED]
         state.emit("process", _arguments())
         os.register_at_fork(after_in_child=state.after_fork)
         loading.install()
@@ -70,6 +68,8 @@ def _run_next_sitecustomize(own_folder: str) -> None:
 
 def _observe_pytest(module: ModuleType) -> None:
     get_config = module.get_config
+    if os.environ.get(wire.HASH_SEED, "") == state.plan.hash_seed:
+        del os.environ[wire.HASH_SEED]
 
     def get_observed_config(*arguments: object, **options: object) -> object:
         from . import pytest_plugin

@@ -1,13 +1,19 @@
-"""Put back the files that a forked detour overwrote or removed, since the next one needs them."""
+"""Undo what a forked detour did to files, since the suite and the next detour go on with them."""
 
 from __future__ import annotations
 
 import os
+import posix  # where the test's mocks, which are in force in the fork, do not reach
 import shutil
+import stat
+from collections.abc import Iterator
 from contextlib import suppress
 
 from . import wire
 from .state import state
+
+Entry = tuple[str, int, int, bytes]  # a path, its mode, when it was modified, and its content
+ABSENT = 0  # as a mode
 
 _noted: list[str] = []
 
@@ -15,14 +21,11 @@ _noted: list[str] = []
 def keep(path: str) -> None:
     """In the fork, just before the change."""
     is_noted = any(f"{path}/".startswith(f"{other}/") for other in _noted)
-    if is_noted or "/__pycache__" in path or not _is_the_tests_own(path):
-        return
-    _noted.append(path)
-    if os.path.exists(path):
-        place = f"{state.desk}/kept/{len(_noted):06}"
-        os.makedirs(place)
-        _copy(path, f"{place}/content")
-        state.write(f"{place}/path", wire.pack(path))
+    if not is_noted and "/__pycache__" not in path and _is_inside(path):
+        _noted.append(path)
+        with suppress(FileExistsError):
+            posix.mkdir(f"{state.desk}/kept")
+        state.write(f"{state.desk}/kept/{len(_noted):06}", wire.pack(list(_entries(path))))
 
 
 def put_back() -> None:
@@ -31,22 +34,41 @@ def put_back() -> None:
     if not os.path.isdir(folder):
         return
     for name in sorted(os.listdir(folder), reverse=True):
-        with suppress(OSError):
-            [path], _ = wire.unpack(state.read(f"{folder}/{name}/path"))
-            if _is_the_tests_own(path):
-                os.makedirs(os.path.dirname(path), exist_ok=True)
-                _copy(f"{folder}/{name}/content", path)
+        for entries in wire.unpack(state.read(f"{folder}/{name}"))[0]:
+            for entry in entries:
+                with suppress(OSError):
+                    _restore(*entry)
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _is_the_tests_own(path: str) -> bool:
-    """Not by way of a link, which a mutant may have pointed anywhere."""
-    is_inside = path.startswith((f"{state.plan.copy}/", f"{state.desk}/tmp/"))
-    return is_inside and os.path.realpath(path) == path
+def _is_inside(path: str) -> bool:
+    return path.startswith((f"{state.plan.copy}/", f"{state.desk}/tmp/"))
 
 
-def _copy(source: str, destination: str) -> None:
-    if os.path.isdir(source):
-        shutil.copytree(source, destination, symlinks=True, dirs_exist_ok=True)
-    elif os.path.isfile(source):
-        shutil.copy2(source, destination)
+def _entries(path: str) -> Iterator[Entry]:
+    try:
+        about = posix.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        yield path, ABSENT, 0, b""
+        return
+    if stat.S_ISREG(about.st_mode):
+        yield path, about.st_mode, about.st_mtime_ns, state.read(path)
+    elif stat.S_ISDIR(about.st_mode):
+        yield path, about.st_mode, 0, b""
+        for name in posix.listdir(path):
+            yield from _entries(f"{path}/{name}")
+
+
+def _restore(path: str, mode: int, modified_ns: int, content: bytes) -> None:
+    if os.path.realpath(path) != path:
+        return  # a mutant may have pointed a link anywhere
+    if mode == ABSENT:
+        (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
+    elif stat.S_ISDIR(mode):
+        os.makedirs(path, exist_ok=True)
+    else:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as stream:  # in place, since the suite may have it open
+            stream.write(content)
+        os.chmod(path, stat.S_IMODE(mode))
+        os.utime(path, ns=(os.stat(path).st_atime_ns, modified_ns))

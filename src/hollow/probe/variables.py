@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import imports
+from . import imports, wire
 from .state import state
 
 TYPE_CHECKING = False
@@ -23,10 +23,16 @@ _read, _list = Environ.__getitem__, Environ.__iter__
 _changed: set[str] = set()
 
 
-def note_change(name: bytes, *_: object) -> None:
-    if state.plan.record and not (state.has_tested or name.startswith(b"PYTEST_")):
-        _changed.add(os.fsdecode(name))
+def note_change(raw_name: bytes, *_: object) -> None:
+    if state.has_tested or (name := os.fsdecode(raw_name)).startswith(("PYTEST_", wire.HASH_SEED)):
+        return
+    if state.plan.record:
+        _changed.add(name)
+        state.emit("variable", name)
         Environ.__getitem__, Environ.__iter__ = _watched_read, _watched_list
+    elif state.forked == "cold" and state.plan.preload and name not in state.plan.variables:
+        state.emit("refused")  # only the mutant sets it, and no library has been watched for it
+        os._exit(1)
 
 
 def _watched_read(environ: Any, name: str) -> Any:

@@ -64,6 +64,7 @@ class Plan:
     fork_at_start: str | None = None
     serial = False  # switch off the test framework's own workers
     preload: tuple[str, ...] = ()
+    variables: tuple[str, ...] = ()  # those that the baseline set before its first test
     tests: list[str] | None = None  # run only these, in this order
     files: list[str] | None = None  # collect only these
     focus: dict[str, str] = {}  # noqa: RUF012 - by file, a pattern for the only tests that exist
