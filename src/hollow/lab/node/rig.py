@@ -21,7 +21,7 @@ WITNESS_FILES = 2
 # What the left-out tests before a killer may take, if its kill is to be repeated after them.
 CHEAP_REPEAT_S = 0.1
 DEAR_REPEAT_S = 2.0  # where the killer does not itself run the edit, and so depends on state
-QUICK_START_S = 1.0
+SHARE_OF_START = 0.5  # instead of the cheap time, where that is more, as on a slow machine
 MANY_HITS = 1024  # of one site in one test; the probe counts no fewer
 
 
@@ -100,11 +100,10 @@ class NodeRig(Rig):
         missed = set(tests).difference(seen.tests)
         if not (missed or (is_mocha and self._tests_by_file.keys() & set(trial.left_out))):
             return None
+        budget_s = DEAR_REPEAT_S
         if self._runs_edit(killer, trial.edits[0]):
-            starts_quickly = self.seen.exit.seconds - self.test_seconds < QUICK_START_S
-            budget_s = CHEAP_REPEAT_S * starts_quickly
-        else:
-            budget_s = DEAR_REPEAT_S
+            start_up_s = self.seen.exit.seconds - self.test_seconds
+            budget_s = min(budget_s, max(CHEAP_REPEAT_S, SHARE_OF_START * start_up_s))
         if sum(runs[name].seconds for name in missed) >= budget_s:
             return None
         repeat = self.narrow(trial.edits, tests, trial.way)
