@@ -33,7 +33,11 @@ def test_a_file_that_it_makes_hides_no_mutant(repo, write, strong, status):
 @pytest.mark.parametrize(("flag", "status"), [("rotated", "survived"), ("other", "killed")])
 def test_a_tests_mocks_do_not_see_its_files_being_kept(repo, flag, status):
     source = "from bank.files import *\ndef rotate():\n    FLAGS.add('rotated')\n"
-    files = "import os\nFLAGS = set()\ndef renew(path): os.remove(path); open(path, 'w')\n"
+    files = """
+        from pathlib import Path
+        FLAGS = set()
+        def renew(path): Path(path).unlink(missing_ok=True); open(path, "w")
+        """
     tests = f"""
         from unittest import mock
         from bank import fees
@@ -45,7 +49,8 @@ def test_a_tests_mocks_do_not_see_its_files_being_kept(repo, flag, status):
             assert opened.call_count == 1 and "rotated" in fees.FLAGS
         """
     more = {"bank/files.py": files, "app.log": "old"}
-    assert statuses(repo, source, tests, "remove-statement", more) == [status]
+    operators = "remove-statement,string-change"
+    assert statuses(repo, source, tests, operators, more) == [status, status]
 
 
 @pytest.mark.parametrize(("flag", "status"), [("audit", "survived"), ("other", "killed")])
