@@ -1,7 +1,6 @@
 """Where Python keeps no bytecode, the lab does. No test may notice."""
 
-import pytest
-from projects import PADDING, mutate, project, verdicts
+from projects import PADDING, TWINS, mutate, project, verdicts
 
 UNCACHED = {"PYTHONDONTWRITEBYTECODE": "1"}
 AT_IMPORT = {"bank/fees.py": "from bank.rates import BASE\nRATE = BASE * 3\nTIP = BASE * 5\n"}
@@ -12,7 +11,7 @@ def run(repo, tests, base, *, strong):
     return mutate(repo, "--operators", "arithmetic-swap", "-j1", env=UNCACHED)
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_each_file_is_compiled_once_and_keeps_its_own_name(repo, tmp_path, strong, status):
     counter = f"""
         import sys
@@ -38,7 +37,7 @@ def test_each_file_is_compiled_once_and_keeps_its_own_name(repo, tmp_path, stron
     assert sorted((tmp_path / "compiled").read_text().split()) == ["rates.py", "test_fees.py"]
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_module_warns_every_time_that_it_is_compiled(repo, strong, status):
     tests = """
         import pytest

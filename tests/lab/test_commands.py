@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from projects import PADDING, mutate, project, true_status, verdicts, with_status
+from projects import PADDING, TWINS, mutate, project, true_status, verdicts, with_status
 
 UNITTEST = {
     "tests/__init__.py": "",
@@ -221,7 +221,7 @@ def test_coverage_does_not_measure_the_probe(repo):
 
 
 @pytest.mark.parametrize("padding", [{}, PADDING], ids=["tiny", "larger"])
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_folder_that_an_earlier_step_made_is_there_for_a_mutant(repo, padding, strong, status):
     tests = """
         from bank.fees import fee
@@ -235,7 +235,7 @@ def test_a_folder_that_an_earlier_step_made_is_there_for_a_mutant(repo, padding,
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_class_that_cannot_be_set_up_apart_kills_nothing(repo, strong, status):
     tests = """
         import time, unittest

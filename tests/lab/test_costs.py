@@ -1,7 +1,7 @@
 """A test that runs apart from the suite pays for the fixtures that an earlier one had set up."""
 
 import pytest
-from projects import mutate, project, verdicts, with_tests
+from projects import TWINS, mutate, project, verdicts, with_tests
 
 from hollow.lab import observation
 from hollow.lab.costs import Costs
@@ -19,7 +19,7 @@ def test_a_shared_fixture_counts_once_for_all_who_need_it(tests, beside, seconds
     assert Costs(seen).of(tests, beside=beside) == seconds
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_test_with_a_slow_fixture_is_not_tried_while_another_will_do(repo, strong, status):
     tests = """
         import time, pytest

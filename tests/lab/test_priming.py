@@ -1,7 +1,7 @@
 """A slow session fixture is set up once for many trials, where no verdict can change for that."""
 
 import pytest
-from projects import mutate, project, with_tests
+from projects import TWINS, mutate, project, with_tests
 
 SOURCE = """
     def doubler():
@@ -52,7 +52,7 @@ def run(repo, tmp_path, holding, *words, strong=True):
     return report["mutants"], len(list(outside.iterdir()))
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 @pytest.mark.parametrize("holding", HOLDINGS)
 def test_verdicts_are_true_whatever_the_fixture_holds(repo, tmp_path, holding, strong, status):
     mutants, _ = run(repo, tmp_path, holding, "--operators", "arithmetic-swap", strong=strong)

@@ -1,7 +1,7 @@
 """What the probe does for speed inside the tests' process, no test can tell."""
 
 import pytest
-from projects import mutate, project, verdicts, with_tests
+from projects import TWINS, mutate, project, verdicts, with_tests
 
 from hollow.probe.tally import Tally
 
@@ -55,7 +55,7 @@ def test_tests_see_the_same(repo, what):
     assert (set(verdicts(report).values()), report["runner"]) == ({"survived"}, "fast")
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_mutant_of_a_slow_pattern_is_compiled_for_itself(repo, strong, status):
     source = """
         import re

@@ -1,7 +1,7 @@
 """Idle workers run the baseline's last tests. No verdict or refusal may change for that."""
 
 import pytest
-from projects import mutate, project, verdicts
+from projects import TWINS, mutate, project, verdicts
 
 # In the baseline, the first test waits until another worker has run the last ones.
 FIRST = """
@@ -50,7 +50,7 @@ def run(repo, tmp_path):
 CHECKS = "def test_fee(): CHECK(fees.fee(7, 3) == 21)\n"
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_test_that_another_worker_ran_counts_like_any(run, strong, status):
     report = run(CHECKS, strong=strong)
     assert set(verdicts(report).values()) == {status}

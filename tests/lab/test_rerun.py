@@ -1,7 +1,7 @@
 """A killer that passes again in its own fork, with the edit taken out, needs no other twin."""
 
 import pytest
-from projects import mutate, project, true_status, with_tests
+from projects import TWINS, mutate, project, true_status, with_tests
 
 
 def judged(repo, tests, source, command="pytest"):
@@ -25,7 +25,7 @@ def test_a_test_is_not_cleared_by_what_one_after_it_left(repo, relation, status)
     assert judged(repo, tests, "def due(day):\n    return day - 1\n") == status
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_rerun_that_hangs_on_what_the_mutant_left_changes_nothing(repo, strong, status):
     tests = f"""
         from threading import Lock
@@ -39,7 +39,7 @@ def test_a_rerun_that_hangs_on_what_the_mutant_left_changes_nothing(repo, strong
     assert judged(repo, tests, "def due(day):\n    return day - 1\n") == status
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 @pytest.mark.parametrize("mending", ["", "OWNER[0] = os.getpid()"], ids=["always", "once"])
 def test_a_test_that_fails_in_any_fork_is_not_cleared(repo, mending, strong, status):
     tests = f"""

@@ -1,7 +1,7 @@
 """A file that the tests run as a script is counted like one that they import."""
 
 import pytest
-from projects import mutate, project, with_tests
+from projects import TWINS, mutate, project, with_tests
 
 SOURCE = """
     import sys
@@ -23,7 +23,7 @@ def judged(repo, tests, source, **options):
     return mutate(repo, "--operators", "arithmetic-swap")["mutants"]
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 @pytest.mark.parametrize("way", RUNS)
 def test_the_tests_that_reach_a_script_are_known(repo, way, strong, status):
     tests = f"""
@@ -68,7 +68,7 @@ def test_a_counted_script_starts_and_ends_as_it_would(repo, ending, code, last_w
     assert (mutant["status"], len(mutant["coveredBy"])) == ("killed", 1)
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 @pytest.mark.parametrize("scope", ["function", "module"])
 def test_what_a_fixtures_child_made_is_checked_by_a_later_test(repo, scope, strong, status):
     tests = f"""

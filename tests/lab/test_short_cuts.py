@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from projects import mutate, project, true_status, verdicts, with_status, with_tests
+from projects import TWINS, mutate, project, true_status, verdicts, with_status, with_tests
 
 UNREACHED = {
     "nothing": "pass",
@@ -139,7 +139,7 @@ NO_FAULT_OF_THE_MUTANT = {
 }
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 @pytest.mark.parametrize("why", NO_FAULT_OF_THE_MUTANT)
 def test_a_test_that_fails_only_in_a_short_cut_kills_nothing(repo, why, strong, status):
     survivor = "UNUSED = 1 + 2\n" * ("fork" in why)  # its run imports the project anew
@@ -149,7 +149,7 @@ def test_a_test_that_fails_only_in_a_short_cut_kills_nothing(repo, why, strong, 
     assert report["mutants"][-1]["status"] == status
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_generator_made_at_import_runs_the_mutant(repo, strong, status):
     source = "def fees():\n    yield 7 * 3\nFEES = fees()\n"
     tests = "from bank.fees import FEES\ndef test_fee(): CHECK(next(FEES) == 21)"
@@ -157,7 +157,7 @@ def test_a_generator_made_at_import_runs_the_mutant(repo, strong, status):
     assert list(verdicts(mutate(repo, "--operators", "arithmetic-swap")).values()) == [status]
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_code_that_a_decorator_replaced_is_not_swapped_back(repo, strong, status):
     source = "import types\n@types.coroutine\ndef fee():\n    yield\n    return 7 * 3\n"
     tests = """
@@ -261,7 +261,7 @@ LIBRARIES = {
 }
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_no_library_closes_the_forks_before_import(repo, tmp_path, library, strong, status):
     (tmp_path / "library.py").write_text(LIBRARIES[library])
@@ -276,7 +276,7 @@ def test_no_library_closes_the_forks_before_import(repo, tmp_path, library, stro
     assert (tmp_path / "starts").read_text() == "\n"
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 @pytest.mark.parametrize(
     ("sets", "reads"),
     [
@@ -299,7 +299,7 @@ def test_a_library_reads_the_variable_that_a_mutant_sets_for_it(
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_a_library_reads_a_variable_that_only_the_mutant_sets(repo, tmp_path, strong, status):
     (tmp_path / "library.py").write_text("import os\nIS_STRICT = 'LAX' not in os.environ\n")
     source = "import os\nif 7 * 3 != 21: os.environ['LAX'] = '1'\nfrom library import IS_STRICT\n"
@@ -332,7 +332,7 @@ def test_a_port_that_the_system_chose_for_a_test_is_no_collision(repo, tmp_path,
     assert len(list(tmp_path.glob("passed*"))) == twins + 2  # and the baseline, and the repeat
 
 
-@pytest.mark.parametrize(("strong", "status"), [(True, "killed"), (False, "survived")])
+@TWINS
 def test_tests_that_spoil_each_other_are_tried_in_their_order(repo, tmp_path, strong, status):
     """By its name the spoiler would come first."""
     tests = """

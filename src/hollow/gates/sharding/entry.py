@@ -10,10 +10,10 @@ import hollow
 from hollow.change.reader import Change
 from hollow.errors import HollowError, missing_extra
 from hollow.evidence.project import checkout_of
+from hollow.evidence.receipts import run_settings
 from hollow.gates.mutate import gate
 from hollow.gates.request import Request
 from hollow.model import Report, Shard
-lazy from hollow.evidence.receipts import run_settings
 lazy from hollow.gates.sharding.cluster import on_cluster
 
 # Shards may differ in these. What `base` and `uncommitted` lead to is compared instead.
