@@ -66,10 +66,9 @@ def _hunks_by_blobs(
     repository: Repository, base: str, tree: str, env: dict[str, str]
 ) -> dict[tuple[str, str], tuple[frozenset[int], tuple[int, ...]]]:
     """Keyed by the pair of blobs, since a patch's file names can be ambiguous."""
-    # `-a` is `--text`, which GitPython takes for `--textconv`.
     # hollow: ignore[array-literal-shrink, drop-keyword, empty-loop] the globs only save time
     patch = repository.run(
-        *(*DIFF, "-U0", "-a", "--full-index", "--diff-filter=MR", base, tree, "--"),
+        *(*DIFF, "-U0", "--text", "--full-index", "--diff-filter=MR", base, tree, "--"),
         *(f"*{suffix}" for suffix in LANGUAGES),
         env=env,
     )

@@ -1,12 +1,15 @@
 """Read-only access to the user's repository."""
 
 import os
+import shutil
 from functools import cached_property
 from pathlib import Path
-from subprocess import PIPE
-from typing import Any, BinaryIO
+from subprocess import DEVNULL, PIPE, Popen
+from typing import IO, BinaryIO
+from weakref import finalize
 
 from hollow.errors import HollowError
+from hollow.model import text_of
 
 # Hooks export these. Left in place, they would aim every git command at the user's repository.
 LOCATING_VARIABLES = (
@@ -18,18 +21,17 @@ LOCATING_VARIABLES = (
     "GIT_PREFIX",
     "GIT_WORK_TREE",
 )
+GIT = ("git", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false")
+VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "0", "LC_ALL": "C"}
 
 
 class Repository:
     def __init__(self, cwd: Path) -> None:
         for name in LOCATING_VARIABLES:
             os.environ.pop(name, None)
-        try:
-            from git import Git
-        except ImportError:
-            raise HollowError("no-git", "git is not on PATH.", "Install git.") from None
-        self._git = Git(cwd)
-        self._git.update_environment(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="0")
+        if not shutil.which("git"):
+            raise HollowError("no-git", "git is not on PATH.", "Install git.")
+        self._cwd = cwd
         status, output, complaint = self._execute(
             *("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"),
             *("--git-common-dir", "--is-shallow-repository", "--local-env-vars"),
@@ -73,20 +75,22 @@ class Repository:
         return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
 
     def blob(self, object_id: str) -> bytes:
-        """GitPython's own reader needs git 2.42."""
         asks, answers = self._reader.stdin, self._reader.stdout
+        assert asks and answers
         asks.write(f"{object_id}\n".encode())
         asks.flush()
         header = answers.readline().split()  # the id, and then its kind and size
         if len(header) != 3:
             hint = "Fetch the base's files, then run hollow again."
             raise HollowError("git", f"git does not have the object {object_id}.", hint)
-        content: bytes = answers.read(int(header[2]) + 1)
+        content = answers.read(int(header[2]) + 1)
         return content[:-1]
 
     @cached_property
-    def _reader(self) -> Any:
-        return self._git.execute(["git", "cat-file", "--batch"], istream=PIPE, as_process=True)
+    def _reader(self) -> Popen[bytes]:
+        reader = self._start("cat-file", "--batch", stdin=PIPE)
+        finalize(self, reader.communicate)
+        return reader
 
     def files_at(self, commit: str) -> dict[str, str]:
         """The blob of each regular file in a commit, by path."""
@@ -96,12 +100,12 @@ class Repository:
     def _execute(
         self, *words: str, env: dict[str, str] | None = None, stdin: BinaryIO | None = None
     ) -> tuple[int, bytes, str]:
-        return self._git.execute(
-            ["git", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", *words],
-            istream=stdin,
-            env=env,
-            with_extended_output=True,
-            with_exceptions=False,
-            stdout_as_string=False,
-            strip_newline_in_stdout=False,
-        )
+        with self._start(*words, env=env, stdin=stdin or DEVNULL) as git:
+            output, complaint = git.communicate()
+        return git.returncode, output, text_of(complaint).rstrip()
+
+    def _start(
+        self, *words: str, env: dict[str, str] | None = None, stdin: IO[bytes] | int
+    ) -> Popen[bytes]:
+        env = os.environ | VARIABLES | (env or {})
+        return Popen([*GIT, *words], cwd=self._cwd, env=env, stdin=stdin, stdout=PIPE, stderr=PIPE)
