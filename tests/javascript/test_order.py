@@ -33,6 +33,14 @@ def test_a_slow_test_may_reset_a_default(repo, runner, hides):
 
 
 @each_twin
+@pytest.mark.parametrize("runner", ["mocha", "jest", "node:test"])
+def test_no_pass_rests_on_leaving_out_a_test_that_is_too_slow_to_repeat(repo, runner, hides):
+    first = SLOW.replace("300", "1200").replace("BODY", "calc.tax = 0;" * hides)
+
+    assert fate(repo, runner, PRICE, {"a": first + TAXES, "b": PADDING}) == expected(hides)
+
+
+@each_twin
 @pytest.mark.parametrize(
     ("file", "leaves"),
     [

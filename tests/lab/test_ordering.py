@@ -217,3 +217,78 @@ def test_a_sharer_that_fails_only_out_of_order_does_not_end_the_search(repo):
         """
     report = mutate(project(repo, with_tests(tests, **{"bank/fees.py": source})))
     assert set(verdicts(report).values()) == {"killed"}
+
+
+@pytest.mark.parametrize(("earlier", "status"), [("count=5", "survived"), ("", "killed")])
+@pytest.mark.parametrize("command", ["pytest", "sh -c pytest"])
+def test_no_pass_rests_on_a_value_from_import_that_a_test_resets(repo, command, earlier, status):
+    change = with_tests(
+        "from bank import fees\ndef test_count(): assert fees.TILL['count'] == 5\n",
+        **{"bank/fees.py": "TILL = dict(count=3 + 2)\n"},
+    )
+    early = f"from bank.fees import TILL as till\ndef test_leaks(): till.update({earlier})\n"
+    slow = "import time\ntime.sleep(0.3)\n"  # so no narrow trial collects it
+    project(repo, change, {"tests/test_early.py": slow + early})
+    [mutant] = mutate(repo, "--operators", "arithmetic-swap", "-j1", command=command)["mutants"]
+    assert mutant["status"] == status == true_status(repo, mutant)
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "earlier", "status"),
+    [
+        ("count = 3 + 2", "count", "fees.count = 5", "survived"),
+        ("count = 3 + 2", "count", "fees.count = fees.count", "killed"),
+        ("counts = [3 + 2]", "counts[0]", "fees.counts[0] = 5", "survived"),
+        ("n = 3 + 2\ndef reset():\n    global n\n    n = 5", "n", "fees.reset()", "survived"),
+        ("class Till:\n    count = 3 + 2", "Till.count", "fees.Till.count = 5", "survived"),
+    ],
+)
+def test_a_plain_reset_is_found_beside_another_survivor(repo, source, name, earlier, status):
+    change = with_tests(
+        f"from bank import fees\ndef test_count(): assert fees.{name} == 5\n",
+        **{
+            "bank/fees.py": f"{source}\ndef unused(a):\n    return a * 2\n",
+            "tests/test_early.py": f"from bank import fees\ndef test_leaks(): {earlier}\n",
+        },
+    )
+    report = mutate(project(repo, change), "--operators", "arithmetic-swap")
+    assert list(verdicts(report).values()) == [status, "survived"]
+
+
+def test_no_pass_rests_on_a_fixture_that_another_file_changes(repo):
+    fixture = """
+        import pytest
+        from bank.fees import opening_float
+        @pytest.fixture(scope="session")
+        def till(): return [opening_float()]
+        """
+    change = with_tests(
+        "def test_opening_float(till): assert till == [12]\n",
+        **{
+            "bank/fees.py": "def opening_float():\n    return 6 * 2\n",
+            "tests/conftest.py": fixture,
+        },
+    )
+    project(repo, change, {"tests/test_a.py": "def test_first(till): pass\n"})
+    [mutant] = mutate(repo, "--operators", "arithmetic-swap", "-j1")["mutants"]
+    assert mutant["status"] == "killed"  # so its killer is the first to be tried from now on
+    (repo.root / "tests/test_b.py").write_text("def test_between(till): till[0] = 12\n")
+    repo.git("add", ".")
+    repo.git("commit", "-qm", "Add a test")
+    [mutant] = mutate(repo, "--operators", "arithmetic-swap", "-j1")["mutants"]
+    assert mutant["status"] == "survived" == true_status(repo, mutant)
+
+
+@pytest.mark.parametrize(("retry", "status"), [("pytest --lf", "survived"), ("false", "killed")])
+def test_a_script_that_retries_failed_tests_is_judged_by_the_retry(repo, retry, status):
+    tests = """
+        from bank import fees
+        def test_first(): fees.add(1)
+        def test_second(): fees.add(2); assert fees.HELD == [2]
+        """
+    old = "HELD = []\ndef add(coin):\n{}    HELD.append(coin)\n"
+    change = with_tests(tests, **{"bank/fees.py": old.format("    HELD.clear()\n")})
+    base = {"bank/fees.py": old.format(""), "check.sh": f"pytest || {retry}\n"}
+    project(repo, change, base)
+    [mutant] = mutate(repo, "--operators", "remove-statement", command="sh check.sh")["mutants"]
+    assert mutant["status"] == status == true_status(repo, mutant, "sh check.sh")

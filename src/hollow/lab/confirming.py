@@ -43,11 +43,10 @@ class Confirmation:
         edits = [suspect.mutant.edit for suspect in group]
         edits += [tripwire_edit(rig.crew.project.sources[file]) for file in self._unseen]
         late = not self._unseen and all(suspect.reach.can_be_swapped for suspect in group)
-        for trial in rig.quickest_wholes(self._worker, edits, after_collection=late):
-            if kills or len(group) > 1 or not self._judge.exits.failure_counts:
-                trial = ordering.carrying(rig, trial, kills)
-            if "refused" not in (seen := rig.run(self._worker, trial)).flags:
-                break
+        trials = rig.quickest_wholes(self._worker, edits, after_collection=late)
+        if kills or len(group) > 1 or not self._judge.exits.failure_counts:
+            trials = (ordering.carrying(rig, trial, kills) for trial in trials)
+        trial, seen = rig.run_first_accepted(self._worker, trials)
         self._was_warm = trial.way == "warm"
         return seen
 

@@ -14,6 +14,7 @@ from hollow.lab.ordering import KilledApart, killer_of
 from hollow.lab.reach import Reach
 from hollow.lab.reading import SURVIVED, Outcome
 from hollow.lab.repeats import Answer, Repeats
+from hollow.lab.resets import Resets
 from hollow.lab.screening import Found, Manner, Unnoticed
 from hollow.lab.stalls import Stalled
 from hollow.lab.worker import Worker
@@ -49,11 +50,21 @@ class Docket:
         self._held: list[tuple[Mutant, Outcome | KilledApart]] = []
         self._apart: list[KilledApart] = []
         self._repeats = Repeats(judge, WALK, self._hear_repeat)
+        self._resets = Resets(judge.rig)
+        self._unrepeated: dict[Mutant, Outcome] = {}  # kills that no detour could repeat in order
+        self._repeats_all = False
 
     def add(self, mutants: Iterable[Mutant]) -> None:
         with self._lock:
             self._admit(mutants)
             self._release_suspects()
+
+    def repeat_all_kills(self) -> None:
+        """Before a pass. Each that no detour could repeat costs a run of the suite up to it."""
+        with self._lock:
+            self._repeats_all = True
+            while self._unrepeated:
+                self._take_unrepeated(*self._unrepeated.popitem())
 
     def _admit(self, mutants: Iterable[Mutant]) -> None:
         for mutant in mutants:
@@ -131,12 +142,31 @@ class Docket:
             elif isinstance(found, KilledApart) and counts:
                 self._apart.append(found)
                 self._admit(self._client.expect_kill(mutant, found.kill))
-            elif isinstance(found, Outcome) and (counts or found.status == "invalid"):
+            elif isinstance(found, Outcome) and found.status == "invalid":
                 self._decide(mutant, found)
+            elif isinstance(found, Outcome) and counts:
+                self._take_unrepeated(mutant, found)
             else:
                 self._held.append((mutant, found))
                 if len(self._held) == 1:
                     self._await(self._prove_failure_counts, URGENT)
+
+    def _take_unrepeated(self, mutant: Mutant, kill: Outcome) -> None:
+        is_early = not self._judge.coverage.of(mutant).in_function
+        if self._rig.has_kept_order(mutant.edit):
+            self._decide(mutant, kill)
+        elif self._repeats_all or (is_early and self._resets.may_hide(mutant)):
+            self._submit(partial(self._repeat_in_order, mutant, kill), WHOLE_RUN)
+            self._admit(self._client.expect_kill(mutant, kill))
+        else:
+            self._unrepeated[mutant] = kill
+            self._decide(mutant, kill)
+
+    def _repeat_in_order(self, mutant: Mutant, kill: Outcome, worker: Worker) -> None:
+        if self._judge.dies_in_order(worker, mutant, kill):
+            self._decide(mutant, kill)
+        else:
+            self._by_command(mutant, worker)
 
     def _prove_failure_counts(self, worker: Worker, _: Callable[[], None]) -> None:
         self._judge.exits.find_out(worker, killer_of(self._held[0][1]))
@@ -171,8 +201,10 @@ class Docket:
         with self._lock:
             if answer == "doubtful":
                 self._run_alone(apart.mutant)
-            elif answer == "stands" or apart.repeated:
+            elif answer == "stands":
                 self._decide(apart.mutant, apart.kill)
+            elif apart.repeated:
+                self._take_unrepeated(apart.mutant, apart.kill)
             else:
                 again = partial(self._screen_in_full, apart.mutant, Manner(defer=False))
                 self._await(again, QUICK_SCREEN)

@@ -16,11 +16,14 @@ class Exits:
         # One that sets the exit status may forgive some tests only, as in a quarantine.
         self.may_forgive_some = "may-forgive" in rig.seen.flags
         self._unasked = set(rig.seen.test_files if self.may_forgive_some else ())
+        self._is_retried = False  # the command gives failed tests another run
         is_sure = rig.ends_as_its_runner and not self._has_last_word
         self.failure_counts: bool | None = is_sure or None  # None until it is known
 
     def counts(self, test: str | None) -> bool | None:
         """Whether this test's failure does. None until `find_out` has been asked."""
+        if self._is_retried:
+            return False
         return None if self.failure_counts and test in self._unasked else self.failure_counts
 
     def find_out(self, worker: Worker, test: str | None = None) -> bool:
@@ -66,4 +69,5 @@ class Exits:
         rig = self._rig
         with nullcontext() if rig.is_lone_runner else rig.crew.alone():  # a later step may collide
             seen = rig.run(worker, replace(trial, doomed=doomed, patience=0))
+        self._is_retried |= seen.sessions > rig.seen.sessions
         return bool(seen.failures) and seen.exit.ending == "exited" and not seen.passed

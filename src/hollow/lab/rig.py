@@ -25,7 +25,6 @@ PATIENCE = 16
 MINDS_COVERAGE = "minds-coverage"
 STRIKES = 3  # failed twins after which a short cut is given up
 CHECKERS = re.compile(r"\b(mypy|pyright|pyrefly|ty check|ruff|flake8|pylint|black)\b")
-RETRIES = re.compile(r"\|\|.*\b(pytest|unittest|test)\b")  # so a first failure may not count
 # A suite this small runs whole and in its own order, so that no trial can depend on order.
 TINY_SUITE_TESTS = 60
 TINY_SUITE_S = 0.25
@@ -62,7 +61,7 @@ class Rig:
         self.test_seconds = self.costs.of(seen.tests)
         self.most_hits_of_all = self.most_hits(seen.tests)
         self.can_narrow = baseline.instrumented and seen.sessions == 1 and bool(seen.test_files)
-        self.short_cuts = short_cuts and self.can_narrow and not RETRIES.search(command)
+        self.short_cuts = short_cuts and self.can_narrow
         # A fork would skip a checker that stops some mutants before the tests.
         checks = not plain and CHECKERS.search(
             " ".join([command, *seen.commands.values(), seen.output])
@@ -167,6 +166,16 @@ class Rig:
         yield from (replace(whole, way=way) for way in ways if self.way(worker, way))
         yield whole
 
+    def in_order(
+        self, worker: Worker, edit: Edit, killer: str | None, *, late: bool
+    ) -> Iterator[Trial]:
+        """Trials in which this test comes after all that it follows in the whole command."""
+        return self.quickest_wholes(worker, [edit], after_collection=late)
+
+    def has_kept_order(self, edit: Edit) -> bool:
+        """Whether the narrow trial that killed it was as good as one of those."""
+        return self.is_tiny
+
     def most_hits(self, tests: Iterable[str]) -> int:
         hits = (self.seen.tests[name].most_hits for name in tests)
         return max([self.seen.most_loose_hits, *hits])
@@ -183,6 +192,14 @@ class Rig:
             seen.exit = seen.exit._replace(runaway=True)
         self._twins[trial.way, True] += bool(seen.cleared)
         return seen
+
+    def run_first_accepted(
+        self, worker: Worker, trials: Iterable[Trial]
+    ) -> tuple[Trial, Observation]:
+        for trial in trials:
+            if "refused" not in (seen := self.run(worker, trial)).flags:
+                break
+        return trial, seen
 
     def twin(self, worker: Worker, trial: Trial) -> Observation | None:
         """The same trial without its edits. None unless it passes in good time."""

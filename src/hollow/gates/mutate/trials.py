@@ -63,23 +63,27 @@ class Trials:
             docket = Docket(judge, self, fail_fast=self._settings.fail_fast)
             docket.add([mutant for mutant in waiting if mutant.file in self._files])
             judge.rig.crew.drain()
+            if not self._has_failed:
+                docket.repeat_all_kills()
+                judge.rig.crew.drain()
             if self._cancel.is_set():
                 return
         for judge in used:
             self._close(judge)
 
     def settle(self, mutant: Mutant, outcome: Outcome) -> Iterable[Mutant]:
+        self._done += self._is_unheard(mutant)
+        self._likely.pop(mutant, None)
         self.outcomes[mutant] = outcome = self._as_counted(outcome)
         if outcome.status == "survived":
             self._on_survivor(mutant)
             if self._settings.fail_fast and self._settings.min_score is None:
                 self._cancel.set()
-        self._done += self._likely.pop(mutant, None) is None
         return self._go_on(mutant)
 
     def expect_kill(self, mutant: Mutant, kill: Outcome) -> Iterable[Mutant]:
-        self._likely[mutant] = kill
-        self._done += 1
+        self._done += self._is_unheard(mutant)
+        self._likely[mutant], self.outcomes[mutant] = kill, PENDING
         return self._go_on(mutant)
 
     def expect_survivor(self, mutant: Mutant) -> None:
@@ -94,6 +98,13 @@ class Trials:
         known = (self._likely.get(m) or self.outcomes[m] for m in statement.picked)
         outcomes = [outcome for outcome in known if outcome.status != "invalid"]
         return bool(outcomes) and all(outcome.reason == "exception" for outcome in outcomes)
+
+    @property
+    def _has_failed(self) -> bool:
+        return self._survivor_fails and any(o.status == "survived" for o in self.outcomes.values())
+
+    def _is_unheard(self, mutant: Mutant) -> bool:
+        return self.outcomes[mutant] is PENDING and mutant not in self._likely
 
     def _go_on(self, mutant: Mutant) -> list[Mutant]:
         """Returns the new mutants that the judge at work can try. `run` sees to the others."""

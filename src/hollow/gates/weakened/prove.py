@@ -185,7 +185,9 @@ class Proof:
             lab.start_baseline()
             lab.warm_up(len(mutants))
             judge = lab.judge(Hints(killers={m.id: self._killers[m][1] for m in mutants}))
-            Docket(judge, self, fail_fast=False).add(mutants)
+            docket = Docket(judge, self, fail_fast=False)
+            docket.repeat_all_kills()
+            docket.add(mutants)
             judge.rig.crew.drain()
         self.results += [self._result(mutant, sources[mutant.file]) for mutant in mutants]
         if unknown := [r for r in self.results if r.status in ("undetermined", "pending")]:

@@ -33,7 +33,7 @@ class NodeRig(Rig):
     def seconds_a_file(self) -> float:  # type: ignore[override]
         """Mocha starts once. The others start a process or a context for each file."""
         start_up_s = self.seen.exit.seconds - self.test_seconds
-        is_dear = self.seen.framework != "mocha" and self._tests_by_file
+        is_dear = not self._is_one_process and self._tests_by_file
         return max(Rig.seconds_a_file, start_up_s / len(self._tests_by_file) if is_dear else 0)
 
     @property
@@ -53,7 +53,7 @@ class NodeRig(Rig):
     @property
     def is_tiny(self) -> bool:
         """Each further test file costs a runner other than Mocha a new process or context."""
-        one_start = self.seen.framework == "mocha" or len(self._tests_by_file) == 1
+        one_start = self._is_one_process or len(self._tests_by_file) == 1
         return one_start and super().is_tiny
 
     def way(self, worker: Worker, wanted: Way) -> bool:
@@ -80,37 +80,61 @@ class NodeRig(Rig):
             seen = self._past_loops(worker, trial) or self._run(worker, trial)
         else:
             seen = self._run(worker, trial)
-        if repeat := self._in_order(trial, seen):
-            again = self._run(worker, repeat)
+        return self._after_earlier_tests(worker, trial, seen)
+
+    def in_order(
+        self, worker: Worker, edit: Edit, killer: str | None, *, late: bool
+    ) -> Iterator[Trial]:
+        if killer and killer in self.seen.test_files:
+            yield self._as_far_as(killer, [edit], "cold" if self.way(worker, "cold") else "command")
+        yield from super().in_order(worker, edit, killer, late=late)
+
+    def has_kept_order(self, edit: Edit) -> bool:
+        return self.is_tiny or (edit,) in self._ordered
+
+    def _after_earlier_tests(self, worker: Worker, trial: Trial, seen: Observation) -> Observation:
+        """An earlier test may hide the mutant. So a narrow trial that failed is repeated with all
+        that it left out before the killer, if that is cheap."""
+        killer = seen.failures[-1].test if seen.failures else seen.interrupted_test
+        if not (trial.edits and trial.tests and killer) or trial.edits in self._ordered:
+            return seen
+        missed = set(self._leading_to(killer)).difference(seen.tests)
+        skips_files = self._is_one_process and self._tests_by_file.keys() & set(trial.left_out)
+        if missed or skips_files:
+            is_failed_test = bool(seen.failures) and killer in self.seen.test_files
+            if not (is_failed_test and self._is_cheap(missed, killer, trial.edits[0])):
+                return seen
+            repeat = self._as_far_as(killer, trial.edits, trial.way)
+            again = self._run(worker, replace(repeat, breaks_loops=trial.way == "cold"))
             if again.passed or again.flags & {REFUSED, STALE}:
                 return again
-            self._repeated.add(trial.edits)
+        self._ordered.add(trial.edits)
         return seen
 
-    def _in_order(self, trial: Trial, seen: Observation) -> Trial | None:
-        """A narrow trial that failed, with all that shares the killer's process and comes before
-        it: an earlier test may hide the mutant. None if nothing was left out, or it is too dear."""
-        files, runs = self.seen.test_files, self.seen.tests
-        killer = seen.failures[-1].test if seen.failures else None
-        if not (trial.edits and trial.tests and killer in files) or trial.edits in self._repeated:
-            return None
-        is_mocha = self.seen.framework == "mocha"
-        order = list(files) if is_mocha else self._tests_by_file[files[killer]]
-        tests = order[: order.index(killer) + 1]
-        missed = set(tests).difference(seen.tests)
-        if not (missed or (is_mocha and self._tests_by_file.keys() & set(trial.left_out))):
-            return None
+    def _leading_to(self, killer: str) -> list[str]:
+        """It, and the tests before it in its process. None, if it is a file that failed to load."""
+        files = self.seen.test_files
+        if killer not in files:
+            return []
+        order = list(files) if self._is_one_process else self._tests_by_file[files[killer]]
+        return order[: order.index(killer) + 1]
+
+    def _as_far_as(self, killer: str, edits: Iterable[Edit], way: Way) -> Trial:
+        tests, every = self._leading_to(killer), self.seen.test_files.keys()
+        # Mocha loads every file before it runs a test.
+        left_out = tuple(every - tests) if self._is_one_process else self._all_but(tests)
+        return replace(self.narrow(edits, tests, way), tests=tuple(tests), left_out=left_out)
+
+    def _is_cheap(self, missed: set[str], killer: str, edit: Edit) -> bool:
         budget_s = DEAR_REPEAT_S
-        if self._runs_edit(killer, trial.edits[0]):
+        if self._runs_edit(killer, edit):
             start_up_s = self.seen.exit.seconds - self.test_seconds
             budget_s = min(budget_s, max(CHEAP_REPEAT_S, SHARE_OF_START * start_up_s))
-        if sum(runs[name].seconds for name in missed) >= budget_s:
-            return None
-        repeat = self.narrow(trial.edits, tests, trial.way)
-        # Mocha loads every file before it runs a test.
-        left_out = tuple(files.keys() - tests) if is_mocha else self._all_but(tests)
-        breaks_loops = trial.way == "cold"
-        return replace(repeat, tests=tuple(tests), left_out=left_out, breaks_loops=breaks_loops)
+        return sum(self.seen.tests[name].seconds for name in missed) < budget_s
+
+    @property
+    def _is_one_process(self) -> bool:
+        return self.seen.framework == "mocha"
 
     def _runs_edit(self, test: str, edit: Edit) -> bool:
         line = self.crew.project.sources[edit.file].content.count(b"\n", 0, edit.start) + 1
@@ -118,7 +142,7 @@ class NodeRig(Rig):
         return bool(sites - self.seen.early)
 
     @cached_property
-    def _repeated(self) -> set[tuple[Edit, ...]]:
+    def _ordered(self) -> set[tuple[Edit, ...]]:
         """The edits that have failed in the suite's order."""
         return set()
 
@@ -195,7 +219,7 @@ class NodeRig(Rig):
 
     def _runs_in_turn(self, way: Way) -> bool:
         """Whether files run one by one, the likeliest first. Mocha goes by its own order."""
-        return way == "cold" and self.seen.framework != "mocha"
+        return way == "cold" and not self._is_one_process
 
     @cached_property
     def _busy(self) -> tuple[str, ...]:
