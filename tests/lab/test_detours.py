@@ -88,3 +88,23 @@ def test_no_pass_rests_on_a_kill_that_was_repeated_beside_another_mutant(repo, f
         """
     more = {"bank/state.py": "FLAGS = set()\nnote = FLAGS.add\n"}
     assert statuses(repo, source, tests, "remove-statement", more) == ["killed", status]
+
+
+@pytest.mark.parametrize(("flag", "verdict"), [("audit", "fail"), ("other", "pass")])
+def test_nor_does_a_pass_by_score(repo, flag, verdict):
+    source = f"""
+        from bank.state import note
+        def enable_defaults():
+            note("{flag}")
+        def enable(name):
+            note(name)
+        """
+    tests = """
+        from bank import fees, state
+        def test_defaults(): fees.enable_defaults()
+        def test_enable(): fees.enable("audit"); assert "audit" in state.FLAGS
+        """
+    more = {"bank/state.py": "FLAGS = set()\nnote = FLAGS.add\n"}
+    project(repo, with_tests(tests, **{"bank/fees.py": source}), more)
+    report = mutate(repo, "--operators", "remove-statement", "-j1", "--min-score", "50")
+    assert report["verdict"] == verdict

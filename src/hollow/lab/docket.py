@@ -52,6 +52,7 @@ class Docket:
         self._repeats = Repeats(judge, WALK, self._hear_repeat)
         self._resets = Resets(judge.rig)
         self._unrepeated: dict[Mutant, Outcome] = {}  # kills that no detour could repeat in order
+        self._in_company: list[KilledApart] = []
         self._repeats_all = False
 
     def add(self, mutants: Iterable[Mutant]) -> None:
@@ -60,11 +61,14 @@ class Docket:
             self._release_suspects()
 
     def repeat_all_kills(self) -> None:
-        """Before a pass. Each that no detour could repeat costs a run of the suite up to it."""
+        """No pass may rest on a kill that has not been seen in order, with no other mutant."""
         with self._lock:
             self._repeats_all = True
             while self._unrepeated:
                 self._take_unrepeated(*self._unrepeated.popitem())
+            while self._in_company:
+                self._take_apart(self._in_company.pop())
+            self._release_suspects()
 
     def _admit(self, mutants: Iterable[Mutant]) -> None:
         for mutant in mutants:
@@ -140,8 +144,7 @@ class Docket:
             if found is None or counts is False:
                 self._run_alone(mutant)
             elif isinstance(found, KilledApart) and counts:
-                self._apart.append(found)
-                self._admit(self._client.expect_kill(mutant, found.kill))
+                self._take_apart(found)
             elif isinstance(found, Outcome) and found.status == "invalid":
                 self._decide(mutant, found)
             elif isinstance(found, Outcome) and counts:
@@ -150,6 +153,14 @@ class Docket:
                 self._held.append((mutant, found))
                 if len(self._held) == 1:
                     self._await(self._prove_failure_counts, URGENT)
+
+    def _take_apart(self, apart: KilledApart) -> None:
+        if apart.in_company and not self._repeats_all:
+            self._in_company.append(apart)
+            self._decide(apart.mutant, apart.kill)
+        else:
+            self._apart.append(apart)
+            self._admit(self._client.expect_kill(apart.mutant, apart.kill))
 
     def _take_unrepeated(self, mutant: Mutant, kill: Outcome) -> None:
         is_early = not self._judge.coverage.of(mutant).in_function
@@ -203,6 +214,8 @@ class Docket:
                 self._run_alone(apart.mutant)
             elif answer == "stands":
                 self._decide(apart.mutant, apart.kill)
+            elif answer == "in company":
+                self._take_apart(apart._replace(in_company=True))
             elif apart.repeated:
                 self._take_unrepeated(apart.mutant, apart.kill)
             else:
@@ -217,7 +230,7 @@ class Docket:
         confirmation = Confirmation(self._judge, worker, group)
         seen = confirmation.run(kills)
         ruling = confirmation.ruling(seen)
-        self._repeats.hear_carried(kills, seen, fails=bool(ruling.survived))
+        self._repeats.hear_carried(kills, seen)
         with self._lock:
             for mutant, found in ruling.noticed:
                 self._hear(mutant, found)

@@ -1,11 +1,12 @@
 """Find out which members of a group are to blame for the tests that failed in its shared run."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from msgspec.structs import replace
 
-from hollow.lab.grouping import Suspect
+from hollow.lab.grouping import Suspect, may_expose
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart, killer_of
@@ -29,6 +30,7 @@ class Inquiry:
         failed = {failure.test for failure in seen.failures} | {seen.interrupted_test}
         self._failed = set(filter(None, failed))
         self._are_all_named = all(failure.test for failure in seen.failures)
+        self._group = group
         self.rest = group  # those that have passed so far
         self.noticed: list[tuple[Mutant, Found]] = []
 
@@ -90,9 +92,17 @@ class Inquiry:
         """Returns the tests that the killed members were tried on."""
         trials = self._try_each(self._tests_for_each(failed, self._direct), self._screened)
         culprits = [trial for trial in trials if not isinstance(trial[2], Unnoticed)]
+        blamed = Counter(test for _, tests, _ in culprits for test in tests)
         for suspect, _, found in culprits:
+            if isinstance(found, KilledApart) and blamed[found.test] == 1:
+                found = found._replace(in_company=not self._may_be_exposed(suspect))
             self._notice(suspect, found)
         return {test for _, tests, found in culprits if found for test in tests}
+
+    def _may_be_exposed(self, suspect: Suspect) -> bool:
+        others = [other for other in self._group if other is not suspect]
+        source = self._judge.rig.crew.project.sources[suspect.mutant.file]
+        return may_expose(others, suspect.mutant, source.content)
 
     def _follow_caches(self, failed: set[str]) -> None:
         """A test in between may undo what is carried, so the whole suite is to judge these."""

@@ -30,6 +30,7 @@ class KilledApart(NamedTuple):
     kill: Outcome
     repeated: bool  # it stands if no way of keeping the order can tell
     test: str  # the one to repeat it with
+    in_company: bool = False  # that test has failed in order too, but among other mutants
 
     @property
     def place(self) -> Place:

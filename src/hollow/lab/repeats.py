@@ -12,8 +12,9 @@ from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart
 from hollow.lab.worker import Worker
 
-# "doubtful": the whole command must decide. "unrepeated": no run in order can tell.
-Answer = Literal["stands", "doubtful", "unrepeated"]
+# "in company": it stands in a run that held other mutants, which may be why. "doubtful": the whole
+# command must decide. "unrepeated": no detour can tell.
+Answer = Literal["stands", "in company", "doubtful", "unrepeated"]
 
 
 class Repeats:
@@ -56,14 +57,11 @@ class Repeats:
         self._repeat_elsewhere(barred := [apart for apart in kills if self._clash(group, apart)])
         return [apart for apart in kills if apart not in barred]
 
-    def hear_carried(self, kills: list[KilledApart], seen: Observation, *, fails: bool) -> None:
-        """The group's own mutants may have spoiled a test, so that one gets a run without them.
-        They may also be why a detour failed, so no pass rests on that: the run vouches for kills
-        only if it has a survivor, and so `fails` the gate."""
-        doubted = ("spoiled",) if fails else ("spoiled", "stands")
-        again = [apart for apart in kills if ordering.in_order(apart, seen) in doubted]
-        self._repeat_elsewhere(again)
-        self._hear([apart for apart in kills if apart not in again], seen)
+    def hear_carried(self, kills: list[KilledApart], seen: Observation) -> None:
+        """The group's own mutants may have spoiled a test, so that one gets a run without them."""
+        spoiled = [apart for apart in kills if ordering.in_order(apart, seen) == "spoiled"]
+        self._repeat_elsewhere(spoiled)
+        self._hear([apart for apart in kills if apart not in spoiled], seen, "in company")
 
     def _clash(self, group: list[Suspect], apart: KilledApart) -> bool:
         mutant, seen = apart.mutant, self._rig.seen
@@ -106,13 +104,15 @@ class Repeats:
         trial = ordering.walk(self._rig, worker, kills, in_place=False)
         self._hear(kills, self._rig.run(worker, trial))
 
-    def _hear(self, kills: list[KilledApart], seen: Observation) -> None:
+    def _hear(
+        self, kills: list[KilledApart], seen: Observation, if_fails: Answer = "stands"
+    ) -> None:
         untaken = []
         for apart in kills:
             if (finding := ordering.in_order(apart, seen)) == "untaken":
                 untaken.append(apart)
             else:
-                self._answer(apart, "stands" if finding == "stands" else "doubtful")
+                self._answer(apart, if_fails if finding == "stands" else "doubtful")
         self._forks &= not untaken
         self._walk_in_place(untaken)
 

@@ -10,6 +10,7 @@ from threading import Event
 from hollow.config import Settings
 from hollow.errors import HollowError
 from hollow.gates.mutate.selection import Selection, Statement
+from hollow.gates.mutate.verdict import falls_short
 from hollow.gates.request import Advance
 from hollow.lab.docket import Docket
 from hollow.lab.judge import FLAKY, Judge
@@ -35,7 +36,7 @@ class Trials:
         self._settings = settings
         self._advance = advance
         self._second_chances = second_chances
-        self._survivor_fails = settings.min_score is None and shard is None
+        self._is_shard = shard is not None
         self._seconded: set[Statement] = set()
         self._spares: dict[Statement, Iterator[Mutant]] = {}
         self._likely: dict[Mutant, Outcome] = {}  # kills that have yet to be confirmed
@@ -101,7 +102,9 @@ class Trials:
 
     @property
     def _has_failed(self) -> bool:
-        return self._survivor_fails and any(o.status == "survived" for o in self.outcomes.values())
+        """A shard cannot tell, since it is merged with others."""
+        statuses = (outcome.status for outcome in self.outcomes.values())
+        return not self._is_shard and falls_short(statuses, self._settings.min_score)
 
     def _is_unheard(self, mutant: Mutant) -> bool:
         return self.outcomes[mutant] is PENDING and mutant not in self._likely
@@ -148,7 +151,7 @@ class Trials:
         rig, worker = judge.rig, judge.rig.crew.worker(0)
         own = {m: found for m, found in self.outcomes.items() if m.file in rig.crew.project.sources}
         # A survivor's run was green too, but a mutant can mend a test, so no pass may rest on that.
-        if not (self._survivor_fails and SURVIVED in own.values()):
+        if not (self._has_failed and SURVIVED in own.values()):
             judge.proof.demand(worker)
         if not judge.voucher.old_twins_hold():
             raise Unproven

@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 
 from hollow.errors import HollowError, some_of
 from hollow.gates.request import problem_of
-from hollow.model import Report, Summary
+from hollow.model import Report, Status, Summary
 
 
 def summarised(report: Report) -> Summary:
@@ -19,16 +20,22 @@ def summarised(report: Report) -> Summary:
     )
 
 
+def falls_short(statuses: Iterable[Status], min_score: float | None) -> bool:
+    """Mutants without a verdict are given the benefit of the doubt to fail, and none to pass."""
+    counts = Counter(statuses)
+    at_best = counts["killed"] + counts["undetermined"] + counts["pending"]
+    floor = 100 if min_score is None else min_score
+    return 100 * at_best < floor * (at_best + counts["survived"])
+
+
 def conclude(report: Report, min_score: float | None) -> None:
     """Fill in the summary, verdict and headline of a report whose mutants have been tried."""
     report.summary = summary = summarised(report)
     scored = summary.killed + summary.survived
     unknown = summary.undetermined + summary.pending
-    floor = 100 if min_score is None else min_score
-    score = "" if min_score is None else f" (score {summary.score}%, floor {floor:g}%)"
+    score = "" if min_score is None else f" (score {summary.score}%, floor {min_score:g}%)"
     tally = f"{summary.survived} of {_mutants(scored)} survived{score}."
-    # Mutants without a verdict are given the benefit of the doubt to fail, and none to pass.
-    if 100 * (summary.killed + unknown) < floor * (scored + unknown):
+    if falls_short((result.status for result in report.mutants), min_score):
         report.verdict, report.headline = "fail", f"Failed: {tally}"
     elif summary.pending:
         refuse(
