@@ -23,7 +23,9 @@ def statuses(repo, source, tests, operators, more=None, **options):
 
 
 @TWINS
-@pytest.mark.parametrize("write", ["path.write_text('x')", "subprocess.run(['touch', path])"])
+@pytest.mark.parametrize(
+    "write", ["path.write_text('x')", "subprocess.run(['touch', path])", "path.symlink_to('.')"]
+)
 def test_a_file_that_it_makes_hides_no_mutant(repo, write, strong, status):
     source = f"import subprocess\ndef export(path, amount):\n    {write}\n    return amount * 3\n"
     operators = "remove-statement,arithmetic-swap"

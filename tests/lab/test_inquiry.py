@@ -194,3 +194,42 @@ def test_a_kill_found_in_one_shared_run_is_repeated_in_the_next(repo, tmp_path):
 
     assert [mutant["status"] for mutant in mutants] == ["killed", "survived", "survived"]
     assert (tmp_path / "runs").read_text().count("\n") == 3  # the baseline, and two shared runs
+
+
+def beside_a_late_kill(repo, source, tests, earlier="", ini=""):
+    """Another member of the group fails `test_view`, which it was not tried on."""
+    tests = "import time\nfrom bank import fees\n" + dedent(tests)
+    tests += "def test_view(): time.sleep(0.4); assert not look() and fees.RATE == 21\n"
+    change = with_tests(tests, **{"bank/fees.py": dedent(source) + "RATE = 7 * 3\n"})
+    first = "from bank import fees\ndef test_rate(): assert fees.RATE\n" + earlier
+    ini = f"[pytest]\npythonpath = .\n{ini}"
+    project(repo, change | {"tests/test_a.py": first}, {"pytest.ini": ini})
+    words = ("--operators", "arithmetic-swap,remove-statement", "-j1")
+    return [mutant["status"] for mutant in mutate(repo, *words)["mutants"]]
+
+
+@pytest.mark.parametrize(("item", "status"), [("[1]", "killed"), ("[]", "survived")])
+@pytest.mark.parametrize("file", ["the same", "another"])
+def test_a_test_that_fails_for_one_member_may_fail_for_another_in_order(repo, file, item, status):
+    source = "ITEMS = list()\ndef reset():\n    ITEMS.clear()\n"
+    adds = f"def test_adds(): fees.ITEMS.extend({item})\n"
+    tests = "def look(): fees.reset(); return fees.ITEMS\n" + adds * (file == "the same")
+    found = beside_a_late_kill(repo, source, tests, earlier=adds * (file == "another"))
+    assert found == [status, "killed"]
+
+
+@pytest.mark.parametrize(("action", "status"), [("error", "killed"), ("ignore", "survived")])
+def test_a_failed_test_does_not_cover_up_a_failure_after_the_last(repo, action, status):
+    source = """
+        import sqlite3
+        def connect(): return sqlite3.connect(":memory:")
+        def close(database):
+            database.close()
+        """
+    tests = """
+        import gc
+        look = list
+        def test_closes(): gc.disable(); fees.close(fees.connect())
+        """
+    found = beside_a_late_kill(repo, source, tests, ini=f"filterwarnings = {action}")
+    assert found == [status, "killed"]

@@ -292,3 +292,45 @@ def test_a_script_that_retries_failed_tests_is_judged_by_the_retry(repo, retry, 
     project(repo, change, base)
     [mutant] = mutate(repo, "--operators", "remove-statement", command="sh check.sh")["mutants"]
     assert mutant["status"] == status == true_status(repo, mutant, "sh check.sh")
+
+
+@pytest.mark.parametrize(("last", "status"), [("debug_is_off", "killed"), ("options", "survived")])
+@pytest.mark.parametrize("made", ["by a fixture", "at import"])
+def test_a_later_test_is_not_made_to_spoil_an_earlier_one(repo, made, last, status):
+    old = "def with_options(base, **more):\n    merged = {}\n    merged.update(more)\n"
+    old += "    return merged\n"
+    bodies = {
+        "debug_is_off": "assert not with_options(settings)['debug']",
+        "options": "with_options(settings, debug=True)",
+    }
+    tests = f"""
+        import pytest
+        from bank.fees import with_options
+        EARLY = {made == "at import"} and with_options({{"debug": False}})
+        @pytest.fixture(scope="module")
+        def settings(): return EARLY or with_options({{"debug": False}})
+        def test_first(settings): pass
+        """
+    for name in sorted(bodies, key=last.__eq__):
+        tests += f"def test_{name}(settings): {bodies[name]}\n        "
+    source = old.format("base.copy()") + "def unused(items):\n    return items.copy()\n"
+    change = with_tests(tests, **{"bank/fees.py": source})
+    project(repo, change, {"bank/fees.py": old.format("{**base}")})
+    mutants = mutate(repo, "--max", "0", "-j1")["mutants"]
+    [mutant] = [mutant for mutant in mutants if mutant["mutated"] == "base"]
+    assert mutant["status"] == status == true_status(repo, mutant)
+
+
+@pytest.mark.parametrize(("kind", "status"), [("json", "survived"), ("text", "killed")])
+def test_no_pass_rests_on_leaving_a_file_uncollected(repo, kind, status):
+    change = with_tests(
+        "from bank import fees, kinds\ndef test_json(): assert 'json' in kinds.ALL\n",
+        **{"bank/fees.py": "from bank.kinds import register\nregister('json')\n"},
+    )
+    base = {
+        "bank/kinds.py": "ALL = set()\nregister = ALL.add\n",
+        "tests/test_other.py": f"import bank.kinds\nbank.kinds.register('{kind}')\n",
+    }
+    report = mutate(project(repo, change, base), "--operators", "remove-statement", "-j1")
+    [mutant] = report["mutants"]
+    assert mutant["status"] == status == true_status(repo, mutant)

@@ -133,3 +133,28 @@ def test_what_only_another_worker_looked_for_is_an_input(run, repo):
     assert (report["verdict"], run.again()["cached"]) == ("pass", True)
     repo.write({"lenient": ""})
     assert run.again()["verdict"] == "fail"
+
+
+@pytest.mark.parametrize(("between", "status"), [("rate=6", "survived"), ("", "killed")])
+def test_a_test_that_filled_a_cache_for_another_worker_finds_it_in_order(
+    repo, tmp_path, between, status
+):
+    source = """
+        RATES = {}
+        def rates():
+            if not RATES:
+                RATES["rate"] = 2 * 3
+            return RATES
+        def unused(amount):
+            return amount * 2
+        """
+    first = f"fees.rates()\n    def test_between(): fees.RATES.update({between})"
+    files = {
+        "bank/fees.py": source,
+        "tests/test_fees.py": FIRST.format(patience=600, first=first),
+        "tests/test_last.py": "from bank.fees import *\ndef test_it(): assert rates()['rate'] == 6",
+    }
+    words = ("--jobs", "2", "--operators", "arithmetic-swap")
+    report = mutate(project(repo, files), *words, env={"OUTSIDE": str(tmp_path)})
+    assert (tmp_path / "assisted").exists()
+    assert list(verdicts(report).values()) == [status, "survived"]

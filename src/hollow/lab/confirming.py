@@ -21,6 +21,8 @@ class Ruling(Struct):
     noticed: list[tuple[Mutant, Found]] = []
     again: list[list[Suspect]] = []  # smaller, or for a slower way, so that this ends
     alone: list[Suspect] = []
+    # Of the survivors, those that passed a test only apart, since it failed for another member.
+    unproven: list[Suspect] = []
 
 
 class Confirmation:
@@ -69,6 +71,7 @@ class Confirmation:
         self._ruling.noticed = inquiry.noticed
         if is_explained:
             self._clear(inquiry.rest, seen)
+            self._ruling.unproven = inquiry.at_risk(self._ruling.survived)
         elif inquiry.noticed:
             self._try_again(inquiry.rest)
         elif self._was_warm:
@@ -84,8 +87,11 @@ class Confirmation:
         """Whether the run would have passed but for the tests that were seen to fail."""
         rig = self._rig
         ran_all = seen.tests.keys() >= rig.seen.tests.keys() and not seen.interrupted_test
+        ended_well = seen.exit.ending == "exited" and not seen.uncaught
         only_tests_fail = rig.runs_only_tests and "may-object" not in rig.seen.flags
-        return ran_all and only_tests_fail and self._judge.exits.find_out(self._worker)
+        return (
+            ran_all and ended_well and only_tests_fail and self._judge.exits.find_out(self._worker)
+        )
 
     def _clear(self, suspects: list[Suspect], seen: Observation) -> None:
         """No test failed for these, so they survive unless another member hid them."""

@@ -36,6 +36,10 @@ class Client(Protocol):
     def expect_kill(self, mutant: Mutant, kill: Outcome) -> Iterable[Mutant]:
         """Like `settle`, of a verdict that has yet to be confirmed."""
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether the verdicts so far fail the gate, whatever the others turn out to be."""
+
 
 class Docket:
     def __init__(self, judge: Judge, client: Client, *, fail_fast: bool) -> None:
@@ -60,8 +64,14 @@ class Docket:
             self._admit(mutants)
             self._release_suspects()
 
-    def repeat_all_kills(self) -> None:
+    def work_off(self) -> None:
         """No pass may rest on a kill that has not been seen in order, with no other mutant."""
+        self._rig.crew.drain()
+        if not self._client.has_failed:
+            self._repeat_all_kills()
+            self._rig.crew.drain()
+
+    def _repeat_all_kills(self) -> None:
         with self._lock:
             self._repeats_all = True
             while self._unrepeated:
@@ -234,13 +244,20 @@ class Docket:
         with self._lock:
             for mutant, found in ruling.noticed:
                 self._hear(mutant, found)
-            for suspect in ruling.survived:
-                self._decide(suspect.mutant, SURVIVED)
+            self._acquit([one for one in ruling.survived if one not in ruling.unproven])
+            if self._client.has_failed:
+                self._acquit(ruling.unproven)
+            elif ruling.unproven:
+                ruling.again.append(ruling.unproven)
             for suspect in ruling.alone:
                 self._run_alone(suspect.mutant)
             for part in ruling.again:
                 self._submit(partial(self._confirm, part, []), WHOLE_RUN)
             self._release_suspects()
+
+    def _acquit(self, suspects: list[Suspect]) -> None:
+        for suspect in suspects:
+            self._decide(suspect.mutant, SURVIVED)
 
     def _decide(self, mutant: Mutant, outcome: Outcome) -> None:
         with self._lock:

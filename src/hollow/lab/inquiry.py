@@ -13,6 +13,7 @@ from hollow.lab.ordering import KilledApart, killer_of
 from hollow.lab.reach import FEW_TESTS, reached_by
 from hollow.lab.reading import Outcome
 from hollow.lab.screening import Found, Manner, Unnoticed
+from hollow.lab.trial import Way
 from hollow.lab.worker import Worker
 from hollow.model import Mutant
 
@@ -43,11 +44,14 @@ class Inquiry:
         carried = self._affordable(failed, self._carried)
         self._follow_caches(carried)
         tried_all = sample == carried == failed and self._are_all_named
-        return bool(failed) and tried_all and not unexplained
+        return bool(failed) and tried_all and not unexplained and self._rest_pass_in_their_files()
+
+    def at_risk(self, suspects: list[Suspect]) -> list[Suspect]:
+        return [suspect for suspect in suspects if _at_risk(suspect, self._failed)]
 
     def halves(self, suspects: list[Suspect]) -> tuple[list[Suspect], list[Suspect]]:
         """Tests that pass with each alone may fail with some together, so try to part those."""
-        near = [suspect for suspect in suspects if _at_risk(suspect, self._failed)]
+        near = self.at_risk(suspects)
         ordered = [*near, *(suspect for suspect in suspects if suspect not in near)]
         # Any two differ in some bit of their place.
         splits = [
@@ -65,6 +69,17 @@ class Inquiry:
             return False
         trial = rig.narrow((suspect.mutant.edit for suspect in suspects), tests, "cold")
         return not rig.run(worker, replace(trial, patience=1)).passed
+
+    def _rest_pass_in_their_files(self) -> bool:
+        """A mutant may fail a test only after an earlier one, which is mostly in the same file."""
+        rig, suspects = self._judge.rig, self.at_risk(self.rest)
+        tests = self._judge.coverage.with_forerunners(self._failed)
+        is_cheap = rig.costs.of(tests) < rig.whole_run_s * SHARE_FOR_A_SAMPLE
+        way: Way = "warm" if all(suspect.reach.can_be_swapped for suspect in suspects) else "cold"
+        if not (suspects and tests and is_cheap and rig.way(self._worker, way)):
+            return True
+        trial = rig.narrow((suspect.mutant.edit for suspect in suspects), tests, way)
+        return not rig.run(self._worker, replace(trial, patience=1)).failures
 
     def _direct(self, suspect: Suspect, failed: Collection[str]) -> list[str]:
         if suspect.screened.complete:

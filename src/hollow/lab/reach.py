@@ -175,10 +175,15 @@ class Coverage:
 
     def leading_to(self, reach: Reach, test: str) -> list[str]:
         """The first test to run a statement, and a later test's file as far as that test."""
-        file_of = self._seen.test_files
-        beside = (name for name, file in file_of.items() if file == file_of[test])
-        tests = self.in_order(self._seen.tests.keys() & {*reach.tests[:1], *beside})
+        tests = self.in_order({*reach.tests[:1], *self.with_forerunners([test])})
         return tests[: tests.index(test) + 1]
+
+    def with_forerunners(self, tests: Iterable[str]) -> list[str]:
+        """Each one's file as far as it, in the suite's order."""
+        file_of, order = self._seen.test_files, self._order
+        last = {file_of[name]: order[name] for name in self.in_order(file_of.keys() & set(tests))}
+        ran = (name for name in file_of if name in self._seen.tests)
+        return [name for name in ran if order[name] <= last.get(file_of[name], -1)]
 
     def _namesakes(self, mutant: Mutant) -> list[str]:
         """The tests that share with the mutant's class or file a word that few tests have."""

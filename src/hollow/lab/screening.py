@@ -11,7 +11,7 @@ from hollow.lab import stalls
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart, stalled_apart
 from hollow.lab.priming import Primer
-from hollow.lab.reach import FEW_TESTS, Coverage, Reach, reached_by
+from hollow.lab.reach import FAVOURITES, FEW_TESTS, Coverage, Reach, reached_by
 from hollow.lab.reading import BROKE_IMPORT, REFUSED, Outcome, read
 from hollow.lab.rig import Rig
 from hollow.lab.stalls import Stalled
@@ -90,6 +90,9 @@ class Screen:
             tests = [name for name in seen.test_files if name in seen.tests]
         else:
             tests = self._affordable(self._coverage.likely_killers(mutant, reach), reach)
+        if reach.kind != "tests" and self._rig.repeats_in_order:  # so that few kills are shuffled
+            first, rest = map(self._coverage.in_order, (tests[:FAVOURITES], tests[FAVOURITES:]))
+            tests = first + rest
         found = self.against(worker, mutant, reach, tests, manner)
         unfinished = isinstance(found, Unnoticed) and not found.complete and reach.kind == "tests"
         if unfinished and self._rig.can_afford(reach.tests):
@@ -129,7 +132,7 @@ class Screen:
                 return found
             # One test may have spoiled another that it otherwise follows.
             in_order = self._coverage.in_order(tests)
-            if rig.repeats_in_order and outcome.killed_by in tests[1:] and in_order != list(tests):
+            if rig.repeats_in_order and outcome.killed_by != tests[0] and in_order != list(tests):
                 return self.against(worker, mutant, reach, in_order, manner)
         return None
 
@@ -172,6 +175,10 @@ class Screen:
         can_swap = way == "warm" or (reach.can_be_swapped and reach.in_function)
         deferred = defer and can_swap and rig.repeats_in_order
         repeater = self._repeater(mutant, reach, seen, kill) if deferred else None
+        if deferred and not repeater and reach.kind == "tests" and seen.failures:
+            return None  # it found a cache full, which a test that was left out may change
+        if not repeater and rig.repeats_in_order and self._is_shuffled(seen, kill.killed_by):
+            return "unclear"
         if repeater and way == "warm" and voucher.is_self_contained(kill, seen):
             passes = seen.cleared >= {kill.killed_by, repeater} or voucher.by_twin(
                 worker, _up_to(kill, trial, seen), from_anyone=True
@@ -186,6 +193,13 @@ class Screen:
         if repeater:
             return KilledApart(mutant, kill, repeated=True, test=repeater)
         return stalled_apart(rig, mutant, kill, way) if is_stall else kill
+
+    def _is_shuffled(self, seen: Observation, killer: str | None) -> bool:
+        """Whether the mutant may have spoiled something in a test that is not the killer's to
+        follow. Only a detour would find that out."""
+        ran = [name for name in seen.tests if name in self._rig.seen.tests]
+        ran = ran[: ran.index(killer) + 1] if killer in ran else ran
+        return bool(seen.failures) and ran != self._coverage.in_order(ran)
 
     def _repeater(
         self, mutant: Mutant, reach: Reach, seen: Observation, kill: Outcome

@@ -20,12 +20,14 @@ _noted: list[str] = []
 
 def keep(path: str) -> None:
     """In the fork, just before the change."""
-    is_noted = any(f"{path}/".startswith(f"{other}/") for other in _noted)
-    if not is_noted and "/__pycache__" not in path and _is_inside(path):
-        _noted.append(path)
-        with suppress(FileExistsError):
-            posix.mkdir(f"{state.desk}/kept")
-        state.write(f"{state.desk}/kept/{len(_noted):06}", wire.pack(list(_entries(path))))
+    folder, _, name = path.rpartition("/")
+    for place in (f"{os.path.realpath(folder)}/{name}", os.path.realpath(path)):
+        is_noted = any(f"{place}/".startswith(f"{other}/") for other in _noted)
+        if not is_noted and "/__pycache__" not in place and _is_inside(place):
+            _noted.append(place)
+            with suppress(FileExistsError):
+                posix.mkdir(f"{state.desk}/kept")
+            state.write(f"{state.desk}/kept/{len(_noted):06}", wire.pack(list(_entries(place))))
 
 
 def put_back() -> None:
@@ -53,6 +55,8 @@ def _entries(path: str) -> Iterator[Entry]:
         return
     if stat.S_ISREG(about.st_mode):
         yield path, about.st_mode, about.st_mtime_ns, state.read(path)
+    elif stat.S_ISLNK(about.st_mode):
+        yield path, about.st_mode, 0, posix.readlink(os.fsencode(path))
     elif stat.S_ISDIR(about.st_mode):
         yield path, about.st_mode, 0, b""
         for name in posix.listdir(path):
@@ -60,14 +64,17 @@ def _entries(path: str) -> Iterator[Entry]:
 
 
 def _restore(path: str, mode: int, modified_ns: int, content: bytes) -> None:
-    if os.path.realpath(path) != path:
+    if os.path.realpath(folder := os.path.dirname(path)) != folder:
         return  # a mutant may have pointed a link anywhere
+    if os.path.islink(path):
+        os.unlink(path)
     if mode == ABSENT:
         (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
-    elif stat.S_ISDIR(mode):
-        os.makedirs(path, exist_ok=True)
-    else:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
+        return
+    os.makedirs(path if stat.S_ISDIR(mode) else folder, exist_ok=True)
+    if stat.S_ISLNK(mode):
+        os.symlink(content, path)
+    elif stat.S_ISREG(mode):
         with open(path, "wb") as stream:  # in place, since the suite may have it open
             stream.write(content)
         os.chmod(path, stat.S_IMODE(mode))

@@ -11,7 +11,7 @@ import os
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
-from . import instrument, wire
+from . import instrument, scene, wire
 from .state import state
 
 TYPE_CHECKING = False
@@ -125,6 +125,8 @@ def instrumented(file: str, path: str) -> CodeType:
     except SyntaxError:
         state.emit("broke", file)
         raise
+    if plan.record and not state.has_tested:
+        scene.note_loading(file, source, outline)
     fix_file_name(code, path)
     faithful.setdefault(file, []).append(code)
     outlines[file], state.loaded[file] = outline, sites

@@ -82,6 +82,8 @@ class Session:
     def collected(self, framework: str, files: dict[str, str]) -> None:
         """`files` has each test's file, by id."""
         if gc.get_threshold()[0] == RARELY:
+            if state.plan.edited:
+                gc.collect()  # what a mutant has leaked may warn as it goes
             gc.freeze()
             gc.set_threshold(*self._thresholds)
         if state.plan.record:

@@ -48,6 +48,7 @@ def survey() -> None:
 def _code_holders() -> dict[str, list[tuple[Any, CodeType]]]:
     """The functions and the unfinished generators and coroutines, by their code's path."""
     by_path: dict[str, list[tuple[Any, CodeType]]] = {}
+    gc.collect()  # once frozen, garbage would never warn of a leak
     gc.unfreeze()
     for found in gc.get_objects():
         kind = type(found)  # compared by identity, since a class may refuse to be hashed

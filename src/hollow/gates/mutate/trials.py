@@ -63,10 +63,7 @@ class Trials:
             self._files = judge.rig.crew.project.sources
             docket = Docket(judge, self, fail_fast=self._settings.fail_fast)
             docket.add([mutant for mutant in waiting if mutant.file in self._files])
-            judge.rig.crew.drain()
-            if not self._has_failed:
-                docket.repeat_all_kills()
-                judge.rig.crew.drain()
+            docket.work_off()
             if self._cancel.is_set():
                 return
         for judge in used:
@@ -101,7 +98,7 @@ class Trials:
         return bool(outcomes) and all(outcome.reason == "exception" for outcome in outcomes)
 
     @property
-    def _has_failed(self) -> bool:
+    def has_failed(self) -> bool:
         """A shard cannot tell, since it is merged with others."""
         statuses = (outcome.status for outcome in self.outcomes.values())
         return not self._is_shard and falls_short(statuses, self._settings.min_score)
@@ -151,7 +148,7 @@ class Trials:
         rig, worker = judge.rig, judge.rig.crew.worker(0)
         own = {m: found for m, found in self.outcomes.items() if m.file in rig.crew.project.sources}
         # A survivor's run was green too, but a mutant can mend a test, so no pass may rest on that.
-        if not (self._has_failed and SURVIVED in own.values()):
+        if not (self.has_failed and SURVIVED in own.values()):
             judge.proof.demand(worker)
         if not judge.voucher.old_twins_hold():
             raise Unproven

@@ -186,9 +186,8 @@ class Proof:
             lab.warm_up(len(mutants))
             judge = lab.judge(Hints(killers={m.id: self._killers[m][1] for m in mutants}))
             docket = Docket(judge, self, fail_fast=False)
-            docket.repeat_all_kills()
             docket.add(mutants)
-            judge.rig.crew.drain()
+            docket.work_off()
         self.results += [self._result(mutant, sources[mutant.file]) for mutant in mutants]
         if unknown := [r for r in self.results if r.status in ("undetermined", "pending")]:
             cause = f"Some mutants got no verdict:{some_of(list(map(edit_of, unknown)))}"
@@ -212,6 +211,10 @@ class Proof:
 
     def expect_kill(self, mutant: Mutant, kill: Outcome) -> Iterable[Mutant]:
         return ()
+
+    @property
+    def has_failed(self) -> bool:
+        return False  # each mutant decides the fate of a test
 
     def expect_survivor(self, mutant: Mutant) -> None:
         pass

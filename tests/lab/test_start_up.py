@@ -1,0 +1,70 @@
+"""What happens as the project is imported is the same in a short cut as in the command."""
+
+import pytest
+from projects import TWINS, mutate, project, true_status
+
+LIBRARY = """
+    import logging, warnings
+    LOG = logging.getLogger("library")
+    warnings.warn("old", DeprecationWarning)
+    """
+
+
+def status_of(repo, operator, source, tests, original, *options):
+    ini = "\n".join(["[pytest]", "pythonpath = .", *options])
+    project(repo, {"bank/fees.py": source, "tests/test_fees.py": tests}, {"pytest.ini": ini})
+    mutants = mutate(repo, "--operators", operator, "--max", "0", "-j1")["mutants"]
+    [mutant] = [mutant for mutant in mutants if original in mutant["original"]]
+    assert (mutant["status"] == "survived") == (true_status(repo, mutant) == "survived")
+    return mutant["status"]
+
+
+@pytest.fixture(autouse=True)
+def library(tmp_path, monkeypatch):
+    (folder := tmp_path / "site-packages").mkdir()
+    (folder / "library.py").write_text(LIBRARY.replace("\n    ", "\n"))
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+
+
+@pytest.mark.parametrize(("is_first", "status"), [(True, "killed"), (False, "survived")])
+def test_logging_is_set_up_for_the_libraries_that_are_there_by_then(repo, is_first, status):
+    source = f"""
+        import logging.config{", library" * is_first}
+        logging.config.dictConfig(dict(version=1, disable_existing_loggers=False))
+        """
+    tests = "from bank import fees\nimport library\ndef test_log(): assert not library.LOG.disabled"
+    assert status_of(repo, "bool-flip", source, tests, "False") == status
+
+
+@pytest.mark.parametrize(("action", "status"), [("error", "invalid"), ("ignore", "survived")])
+def test_a_library_warns_under_the_mutants_filters(repo, action, status):
+    source = """
+        import warnings
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            import library
+        """
+    tests = "def test_runs(): pass\nfrom bank import fees"
+    setting = f"filterwarnings = {action}"
+    assert status_of(repo, "remove-statement", source, tests, "simplefilter", setting) == status
+
+
+@TWINS
+def test_a_library_that_the_mutant_does_not_ask_for_is_not_there(repo, strong, status):
+    source = "import importlib\nfor name in ['library']:\n    importlib.import_module(name)\n"
+    tests = f"import sys, bank.fees\ndef test_in(): assert 'library' in sys.modules or {not strong}"
+    assert status_of(repo, "remove-statement", source, tests, "import_module") == status
+
+
+@pytest.mark.parametrize(("action", "status"), [("error", "killed"), ("ignore", "survived")])
+def test_what_a_mutant_leaks_at_import_still_warns(repo, action, status):
+    source = """
+        import sqlite3
+        def check():
+            database = sqlite3.connect(":memory:")
+            database.close()
+        check()
+        """
+    tests = "from bank import fees\ndef test_runs(): pass"
+    setting = f"filterwarnings = {action}"
+    assert status_of(repo, "remove-statement", source, tests, "close", setting) == status
