@@ -300,7 +300,7 @@ def test_a_later_test_is_not_made_to_spoil_an_earlier_one(repo, made, last, stat
     old = "def with_options(base, **more):\n    merged = {}\n    merged.update(more)\n"
     old += "    return merged\n"
     bodies = {
-        "debug_is_off": "assert not with_options(settings)['debug']",
+        "debug_is_off": "assert not (with_options(settings) if EARLY else settings)['debug']",
         "options": "with_options(settings, debug=True)",
     }
     tests = f"""

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from hollow.lab import stalls
+from hollow.lab.lineup import Lineup
 from hollow.lab.observation import Observation
 from hollow.lab.ordering import KilledApart, stalled_apart
 from hollow.lab.priming import Primer
-from hollow.lab.reach import FAVOURITES, FEW_TESTS, Coverage, Reach, reached_by
+from hollow.lab.reach import FEW_TESTS, Coverage, Reach, reached_by
 from hollow.lab.reading import BROKE_IMPORT, REFUSED, Outcome, read
 from hollow.lab.rig import Rig
 from hollow.lab.stalls import Stalled
@@ -20,10 +20,6 @@ from hollow.lab.vouching import Answer, Voucher
 from hollow.lab.worker import Worker
 from hollow.model import Mutant
 
-# Past these, more tests are cheaper in a run that is shared with other mutants.
-SHARE_OF_A_RUN = 0.1
-MOST_SECONDS = 1.0
-COLD_FILES = 2
 QUICK_TEST_S = 0.02
 
 
@@ -60,7 +56,7 @@ class Screen:
         self._voucher = voucher
         self._primer = primer
         self._assertions_only = assertions_only
-        self._budget_s = min(SHARE_OF_A_RUN * rig.seen.exit.seconds, MOST_SECONDS)
+        self._lineup = Lineup(rig, coverage)
         self._tiny = rig.is_tiny
 
     def in_haste(self, worker: Worker, mutant: Mutant, reach: Reach) -> Found | Stalled:
@@ -85,15 +81,7 @@ class Screen:
         return self.likely(worker, mutant, reach, Manner())
 
     def likely(self, worker: Worker, mutant: Mutant, reach: Reach, manner: Manner) -> Found:
-        seen = self._rig.seen
-        if self._tiny:
-            tests = [name for name in seen.test_files if name in seen.tests]
-        else:
-            tests = self._affordable(self._coverage.likely_killers(mutant, reach), reach)
-        if reach.kind != "tests" and self._rig.repeats_in_order:  # so that few kills are shuffled
-            first, rest = map(self._coverage.in_order, (tests[:FAVOURITES], tests[FAVOURITES:]))
-            tests = first + rest
-        found = self.against(worker, mutant, reach, tests, manner)
+        found = self.against(worker, mutant, reach, self._lineup.first(mutant, reach), manner)
         unfinished = isinstance(found, Unnoticed) and not found.complete and reach.kind == "tests"
         if unfinished and self._rig.can_afford(reach.tests):
             return self.against(worker, mutant, reach, reach.tests, manner._replace(trim=False))
@@ -107,8 +95,8 @@ class Screen:
             ["cold", "command"] if reach.kind == "early" else ["warm", "cold", "command"]
         )
         for way in (way for way in ways if tests and rig.way(worker, way)):
-            trim = manner.trim and way != "warm" and not self._tiny
-            trial = rig.narrow([mutant.edit], self._in_few_files(tests) if trim else tests, way)
+            chosen = self._lineup.trimmed(tests, reach, way) if manner.trim else tests
+            trial = rig.narrow([mutant.edit], chosen, way)
             trial = replace(trial, may_give_up=manner.may_give_up)
             if way == "warm" and manner.defer and rig.can_fork_in_mid_suite:
                 trial = self._primer.primed(worker, trial, reach)
@@ -125,32 +113,18 @@ class Screen:
                 return outcome if outcome in (BROKE_IMPORT, REFUSED) or way == "command" else None
             if self._assertions_only and outcome.reason != "assertion":
                 return None
-            if sharers := self._skipped_sharers(reach, trial, seen, outcome.killed_by):
+            if sharers := self._lineup.skipped_sharers(reach, trial, seen, outcome.killed_by):
                 return self.against(worker, mutant, reach, sharers, manner._replace(trim=False))
             found = self._believed(worker, mutant, reach, trial, seen, outcome, defer=manner.defer)
             if found != "unclear":
                 return found
-            # One test may have spoiled another that it otherwise follows.
-            in_order = self._coverage.in_order(tests)
-            if rig.repeats_in_order and outcome.killed_by != tests[0] and in_order != list(tests):
-                return self.against(worker, mutant, reach, in_order, manner)
+            if retries := self._lineup.unshuffled(chosen, outcome.killed_by, reach):
+                for retry in retries:
+                    again = self.against(worker, mutant, reach, retry, manner._replace(trim=False))
+                    if isinstance(again, Outcome):
+                        break
+                return again
         return None
-
-    def _skipped_sharers(
-        self, reach: Reach, trial: Trial, seen: Observation, killer: str | None
-    ) -> list[str]:
-        """No detour can repeat a kill by a test that is handed what a shared fixture made. So it
-        must follow the tests that it shares with, which may change that. The tests to try
-        instead, or none if it has."""
-        tests = list(trial.tests or ())
-        is_handed = reach.kind == "shared" and killer in tests and killer not in reach.tests
-        if not (killer and is_handed and seen.failures and self._rig.repeats_in_order):
-            return []
-        leading = self._coverage.leading_to(reach, killer)
-        wanted = set(leading)
-        if [name for name in tests[: tests.index(killer) + 1] if name in wanted] == leading:
-            return []
-        return self._coverage.in_order(wanted.union(tests))
 
     @cached_property
     def _rerunnable(self) -> set[str]:
@@ -177,7 +151,7 @@ class Screen:
         repeater = self._repeater(mutant, reach, seen, kill) if deferred else None
         if deferred and not repeater and reach.kind == "tests" and seen.failures:
             return None  # it found a cache full, which a test that was left out may change
-        if not repeater and rig.repeats_in_order and self._is_shuffled(seen, kill.killed_by):
+        if not repeater and rig.repeats_in_order and self._lineup.is_shuffled(seen, kill.killed_by):
             return "unclear"
         if repeater and way == "warm" and voucher.is_self_contained(kill, seen):
             passes = seen.cleared >= {kill.killed_by, repeater} or voucher.by_twin(
@@ -193,13 +167,6 @@ class Screen:
         if repeater:
             return KilledApart(mutant, kill, repeated=True, test=repeater)
         return stalled_apart(rig, mutant, kill, way) if is_stall else kill
-
-    def _is_shuffled(self, seen: Observation, killer: str | None) -> bool:
-        """Whether the mutant may have spoiled something in a test that is not the killer's to
-        follow. Only a detour would find that out."""
-        ran = [name for name in seen.tests if name in self._rig.seen.tests]
-        ran = ran[: ran.index(killer) + 1] if killer in ran else ran
-        return bool(seen.failures) and ran != self._coverage.in_order(ran)
 
     def _repeater(
         self, mutant: Mutant, reach: Reach, seen: Observation, kill: Outcome
@@ -235,36 +202,6 @@ class Screen:
         unsure = self._rig.baseline.lent & seen.tests.keys()
         reached = reached_by(mutant, baseline) - gone
         return Unnoticed(reached, complete, frozenset(diverts), frozenset(unsure))
-
-    def _affordable(self, tests: list[str], reach: Reach) -> list[str]:
-        budget_s, costs = self._budget_s, self._rig.costs
-
-        def are_cheap(some: list[str]) -> bool:
-            return costs.of(some, beside=tests[0]) < 2 * self._budget_s
-
-        if not tests or are_cheap(tests):
-            return tests
-        # Mere guesses must not crowd out the few that are known to reach it.
-        chosen, known = tests[:1], set(reach.tests if are_cheap(reach.tests) else ())
-        for name in tests[1:]:
-            seconds = costs.of([name], beside=tests[0])
-            if name in known or seconds < budget_s / 8:  # many quick ones find more than a few slow
-                budget_s -= seconds
-                chosen.append(name)
-        return chosen
-
-    def _in_few_files(self, tests: Sequence[str]) -> list[str]:
-        """Collecting a file can cost more than all its tests."""
-        rig, file_of = self._rig, self._rig.seen.test_files
-        first, *others = dict.fromkeys(file_of[name] for name in tests)
-        costs = {
-            f: rig.seen.collection_seconds.get(f, rig.seconds_a_file) for f in (first, *others)
-        }
-        quick = [file for file, seconds in costs.items() if seconds <= 2 * self._budget_s]
-        spent = zip(quick, accumulate(map(costs.__getitem__, quick)), strict=True)
-        more = [file for file, seconds in spent if seconds <= self._budget_s / 2]
-        files = {*quick[:COLD_FILES], *more} or {first}
-        return [name for name in tests if file_of[name] in files]
 
     def _vouch(
         self,
