@@ -1,7 +1,7 @@
 """A trial of a few tests kills only what the whole command would."""
 
 import pytest
-from javascript.projects import mutate, project, verdicts
+from javascript.projects import ADD, mutate, project, verdicts
 
 pytestmark = pytest.mark.tools
 
@@ -67,3 +67,54 @@ def test_a_test_of_another_shard_kills_nothing(repo, runner, hides):
     script = f"RUN --shard={3 - shard if hides else shard}/2"
 
     assert fate(repo, runner, PRICE, tests, script=script) == expected(hides)
+
+
+@each_twin
+@pytest.mark.parametrize("runner", ["node:test", "jest"])
+def test_a_hooks_kill_is_repeated_after_a_slow_test(repo, runner, hides):
+    first = SLOW.replace("BODY", "calc.tax = 0;" * hides)
+    hook = {"node:test": 'require("node:test").after', "jest": "afterAll"}[runner]
+    checks = f"""describe("prices", () => {{
+      let price;
+      it("asks", () => {{ price = calc.price(1); }});
+      {hook}(() => assert.equal(price, 1 + (calc.tax ?? 2)));
+    }});"""
+
+    assert fate(repo, runner, PRICE, {"a": first + checks, "b": PADDING}) == expected(hides)
+
+
+@each_twin
+@pytest.mark.parametrize("needed", ["a subtest", "a later test"])
+def test_a_repeat_does_not_fail_for_what_it_leaves_out(repo, needed, hides):
+    first = SLOW.replace("BODY", "calc.retries = 5;" * hides)
+    runner, checks = {
+        "a subtest": (
+            "node:test",
+            """it("has calc retries", async (t) => {
+              let wanted;
+              await t.test("loads", () => { wanted = 5; });
+              assert.equal(calc.retries, wanted);
+            });""",
+        ),
+        "a later test": (
+            "mocha",
+            f"""describe("calc", () => {{
+              let done;
+              {READS}
+              it("ends", () => {{ done = true; }});
+              after(() => assert.ok(done));
+            }});""",
+        ),
+    }[needed]
+
+    assert fate(repo, runner, DEFAULT, {"a": first + checks, "b": PADDING}) == expected(hides)
+
+
+@pytest.mark.parametrize(("total", "status"), [("calc.add(2, 3)", "survived"), ("5", "killed")])
+@pytest.mark.parametrize("option", ["--test-global-setup=./set-up.js", "--require ./set-up.js"])
+def test_what_node_tests_parent_prepares_is_made_with_the_mutant(repo, option, total, status):
+    set_up = f'const calc = require("./calc.js");\nprocess.env.TOTAL ??= {total};\n'
+    checks = 'it("adds", () => assert.equal(calc.add(2, 3), process.env.TOTAL));'
+    more = {"script": f"node {option} --test", "base": {"set-up.js": set_up}}
+
+    assert fate(repo, "node:test", ADD, {"a": checks, "b": PADDING}, **more).startswith(status)

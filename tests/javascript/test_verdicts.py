@@ -158,3 +158,23 @@ def test_an_answer_is_not_reused_since_a_package_may_have_changed(repo):
     project(repo, "node:test", ADD, CHECKS)
 
     assert [mutate(repo)["cached"] for _ in range(2)] == [False, False]
+
+
+STARTERS = {
+    "node run.js": {
+        "run.js": """require("node:test").run({ files: ["test/calc.test.js"] })
+          .on("test:fail", () => (process.exitCode = 1)).resume();"""
+    },
+    "node --experimental-default-config-file --test": {
+        "node.config.json": '{"test": {"test-isolation": "none"}}'
+    },
+    "node --experimental-default-config-file": {"node.config.json": '{"test": {"test": true}}'},
+}
+
+
+@pytest.mark.parametrize(("tests", "status"), [(CHECKS, "killed assertion"), (CALLS, "survived")])
+@pytest.mark.parametrize("script", STARTERS)
+def test_node_test_is_seen_however_it_is_started(repo, script, tests, status):
+    report = mutate(project(repo, "node:test", ADD, tests, script=script, base=STARTERS[script]))
+
+    assert verdicts(report) == {(2, status)}

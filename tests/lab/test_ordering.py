@@ -1,5 +1,7 @@
 """What a run of the suite in its own order says of a kill that was found apart."""
 
+from textwrap import dedent
+
 import pytest
 from projects import mutate, project, true_status, verdicts, with_tests
 
@@ -333,4 +335,38 @@ def test_no_pass_rests_on_leaving_a_file_uncollected(repo, kind, status):
     }
     report = mutate(project(repo, change, base), "--operators", "remove-statement", "-j1")
     [mutant] = report["mutants"]
+    assert mutant["status"] == status == true_status(repo, mutant)
+
+
+@pytest.mark.parametrize(("left", "status"), [("'job'", "survived"), ("", "killed")])
+def test_no_pass_rests_on_a_turn_that_followed_another_mutants(repo, left, status):
+    old = "JOBS = []\ndef drain():\n    jobs = set(JOBS)\n    JOBS.clear()\n    return jobs\n"
+    source = "from bank.jobs import *\ndef done():\n    return len(drain()) * 3\n"
+    source += "def put(job):\n    JOBS.append(job)\n"
+    tests = f"""
+        import sqlite3
+        from bank import fees
+        HELD = []
+        def test_leaves():
+            HELD.append(sqlite3.connect("db").execute("vacuum")), fees.JOBS.extend([{left}])
+        def test_put(): fees.put("job"); assert fees.done() == 3
+        """
+    project(repo, with_tests(tests, **{"bank/fees.py": source}), {"bank/jobs.py": old})
+    report = mutate(repo, "--operators", "arithmetic-swap,remove-statement", "-j1")
+    assert list(verdicts(report).values()) == ["killed", status]
+
+
+@pytest.mark.parametrize(("to", "status"), [(0, "survived"), (20, "killed")])
+def test_no_pass_rests_on_earlier_tests_that_ran_without_the_mutant(repo, to, status):
+    source = "SENT = []\ndef send(to, dry):\n    if not dry:\n        SENT.append(to)\n"
+    tests = """
+        import pytest
+        from bank import fees
+        @pytest.mark.parametrize("to", range(9))
+        def test_dry(to): fees.send(to, True)
+        """
+    new = f"def test_send(): fees.send({to}, False); assert {to} in fees.SENT\n"
+    base = {"bank/fees.py": source.replace("not dry", "to"), "tests/test_fees.py": dedent(tests)}
+    project(repo, with_tests(tests + new, **{"bank/fees.py": source}), base)
+    [mutant] = mutate(repo, "--operators", "negate-condition", "-j1")["mutants"]
     assert mutant["status"] == status == true_status(repo, mutant)

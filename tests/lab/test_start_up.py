@@ -68,3 +68,49 @@ def test_what_a_mutant_leaks_at_import_still_warns(repo, action, status):
     tests = "from bank import fees\ndef test_runs(): pass"
     setting = f"filterwarnings = {action}"
     assert status_of(repo, "remove-statement", source, tests, "close", setting) == status
+
+
+@TWINS
+def test_nor_is_one_whose_import_the_mutant_turns_off(repo, strong, status):
+    source = "FULL = True\nif FULL:\n    import xml.dom.minidom\n"
+    tests = "import sys, bank.fees\ndef test_in(): CHECK('xml.dom.minidom' in sys.modules)"
+    tests = tests.replace("CHECK", "assert " if strong else "bool")
+    assert status_of(repo, "bool-flip", source, tests, "True") == status
+
+
+@pytest.mark.parametrize(("rows", "status"), [("SEATS", "survived"), ("5", "killed")])
+def test_a_tiny_suite_runs_the_tests_that_a_mutant_adds(repo, rows, status):
+    tests = f"""
+        import pytest
+        from bank.fees import SEATS
+        BOOKED = []
+        @pytest.mark.parametrize("seat", range({rows}))
+        def test_books(seat): BOOKED.append(seat)
+        def test_is_full(): assert len(BOOKED) == SEATS
+        """
+    assert status_of(repo, "arithmetic-swap", "SEATS = 7 - 2\n", tests, "-") == status
+
+
+@pytest.mark.parametrize(("name", "status"), [("SANDBOX", "survived"), ("OTHER", "killed")])
+def test_a_tiny_suite_imports_the_files_in_which_no_test_runs(repo, name, status):
+    change = {
+        "bank/fees.py": "SANDBOX = True\ndef unused():\n    return True\n",
+        "tests/test_fees.py": "from bank import fees\ndef test_on(): assert fees.SANDBOX",
+    }
+    project(repo, change, {"tests/test_none.py": f"from bank import fees\nfees.{name} = True"})
+    mutants = mutate(repo, "--operators", "bool-flip", "-j1")["mutants"]
+    assert [mutant["status"] for mutant in mutants] == [status, "survived"]
+
+
+@pytest.mark.parametrize(("owner", "status"), [("os.getpid()", "survived"), ("0", "killed")])
+def test_code_that_looks_out_for_a_fork_sees_none(repo, owner, status):
+    source = f"""
+        import os
+        OWNER = [{owner}]
+        def owner():
+            if OWNER[0] != os.getpid():
+                OWNER.insert(0, os.getpid())
+            return OWNER[0]
+        """
+    tests = "import os\nfrom bank.fees import owner\ndef test_own(): assert owner() == os.getpid()"
+    assert status_of(repo, "remove-statement", source, tests, "insert") == status

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from enum import IntEnum
 
 from hollow.lab.observation import Observation
 from hollow.lab.process import Cancelled
@@ -18,6 +19,12 @@ Task = Callable[[Worker], None]
 
 CHEAP_COPY_S = 0.3
 RESERVES = 6  # workers that stand in for those whose trial only waits
+
+
+class Turn(IntEnum):
+    """The priorities of a mutation run's tasks."""
+
+    URGENT, OUTWARD_SCREEN, SLOW_SCREEN, QUICK_SCREEN, SLEEP, WHOLE_RUN, WALK, SPARE_TIME = range(8)
 
 
 class Crew:

@@ -8,19 +8,18 @@ from typing import Protocol
 
 from hollow.lab import ordering, stalls
 from hollow.lab.confirming import Confirmation
+from hollow.lab.crew import Turn
 from hollow.lab.grouping import Suspect, grouped, suspect_of, with_stand_ins
 from hollow.lab.judge import Judge
+from hollow.lab.kills import Kills
 from hollow.lab.ordering import KilledApart, killer_of
 from hollow.lab.reach import Reach
 from hollow.lab.reading import SURVIVED, Outcome
-from hollow.lab.repeats import Answer, Repeats
-from hollow.lab.resets import Resets
 from hollow.lab.screening import Found, Manner, Unnoticed
 from hollow.lab.stalls import Stalled
 from hollow.lab.worker import Worker
 from hollow.model import Mutant
 
-URGENT, OUTWARD_SCREEN, SLOW_SCREEN, QUICK_SCREEN, SLEEP, WHOLE_RUN, WALK, SPARE_TIME = range(8)
 OUTWARD_SHARE = 0.1  # of the tests that reach a mutant
 LEAST_WAIT_S = 1.0  # for one screen, before the whole runs start without it
 
@@ -52,12 +51,7 @@ class Docket:
         self._awaited: set[object] = set()  # work that may yet add to the next whole runs
         self._suspects: list[Suspect] = []
         self._held: list[tuple[Mutant, Outcome | KilledApart]] = []
-        self._apart: list[KilledApart] = []
-        self._repeats = Repeats(judge, WALK, self._hear_repeat)
-        self._resets = Resets(judge.rig)
-        self._unrepeated: dict[Mutant, Outcome] = {}  # kills that no detour could repeat in order
-        self._in_company: list[KilledApart] = []
-        self._repeats_all = False
+        self._kills = Kills(judge, self)
 
     def add(self, mutants: Iterable[Mutant]) -> None:
         with self._lock:
@@ -68,17 +62,25 @@ class Docket:
         """No pass may rest on a kill that has not been seen in order, with no other mutant."""
         self._rig.crew.drain()
         if not self._client.has_failed:
-            self._repeat_all_kills()
+            with self.gathering():
+                self._kills.check_all()
             self._rig.crew.drain()
 
-    def _repeat_all_kills(self) -> None:
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """What the block adds to the next whole runs is shared out only at its end."""
         with self._lock:
-            self._repeats_all = True
-            while self._unrepeated:
-                self._take_unrepeated(*self._unrepeated.popitem())
-            while self._in_company:
-                self._take_apart(self._in_company.pop())
+            self._awaited.add(token := object())
+            yield
+            self._awaited.discard(token)
             self._release_suspects()
+
+    def expect_kill(self, mutant: Mutant, kill: Outcome) -> None:
+        self._admit(self._client.expect_kill(mutant, kill))
+
+    def screen_again(self, mutant: Mutant) -> None:
+        """For a kill that no detour can repeat."""
+        self._await(partial(self._screen_in_full, mutant, Manner(defer=False)), Turn.QUICK_SCREEN)
 
     def _admit(self, mutants: Iterable[Mutant]) -> None:
         for mutant in mutants:
@@ -88,7 +90,7 @@ class Docket:
             elif reach.kind == "nothing":
                 self._suspect(mutant, reach, Unnoticed(set(), complete=True))
             elif reach.kind == "unknown" or not self._rig.short_cuts:
-                self._run_alone(mutant)
+                self.run_alone(mutant)
             else:
                 self._await(partial(self._screen, mutant), self._turn(mutant, reach))
 
@@ -96,9 +98,9 @@ class Docket:
         """A kill that must be repeated alone comes before any long trial that it would wait for."""
         outward = sum(map(self._rig.seen.reached_outward, reach.tests))
         if len(reach.tests) * OUTWARD_SHARE < outward:
-            return OUTWARD_SCREEN
+            return Turn.OUTWARD_SCREEN
         slow = reach.kind == "early" or self._judge.coverage.may_loop(mutant)
-        return SLOW_SCREEN if slow else QUICK_SCREEN
+        return Turn.SLOW_SCREEN if slow else Turn.QUICK_SCREEN
 
     def _await(self, task: Callable[[Worker, Callable[[], None]], None], priority: int) -> None:
         """The whole runs wait for this task to end, or to call its second argument."""
@@ -122,7 +124,7 @@ class Docket:
             found = self._judge.screen.in_haste(worker, mutant, reach)
         with self._lock:
             if isinstance(found, Stalled):
-                self._await(partial(self._sleep_on, mutant, found), SLEEP)
+                self._await(partial(self._sleep_on, mutant, found), Turn.SLEEP)
             else:
                 self._hear(mutant, found)
 
@@ -152,42 +154,17 @@ class Docket:
         with self._lock:
             counts = found and self._judge.exits.counts(killer_of(found))
             if found is None or counts is False:
-                self._run_alone(mutant)
+                self.run_alone(mutant)
             elif isinstance(found, KilledApart) and counts:
-                self._take_apart(found)
+                self._kills.take_apart(found)
             elif isinstance(found, Outcome) and found.status == "invalid":
-                self._decide(mutant, found)
+                self.decide(mutant, found)
             elif isinstance(found, Outcome) and counts:
-                self._take_unrepeated(mutant, found)
+                self._kills.take_unrepeated(mutant, found)
             else:
                 self._held.append((mutant, found))
                 if len(self._held) == 1:
-                    self._await(self._prove_failure_counts, URGENT)
-
-    def _take_apart(self, apart: KilledApart) -> None:
-        if apart.in_company and not self._repeats_all:
-            self._in_company.append(apart)
-            self._decide(apart.mutant, apart.kill)
-        else:
-            self._apart.append(apart)
-            self._admit(self._client.expect_kill(apart.mutant, apart.kill))
-
-    def _take_unrepeated(self, mutant: Mutant, kill: Outcome) -> None:
-        is_early = not self._judge.coverage.of(mutant).in_function
-        if self._rig.has_kept_order(mutant.edit):
-            self._decide(mutant, kill)
-        elif self._repeats_all or (is_early and self._resets.may_hide(mutant)):
-            self._submit(partial(self._repeat_in_order, mutant, kill), WHOLE_RUN)
-            self._admit(self._client.expect_kill(mutant, kill))
-        else:
-            self._unrepeated[mutant] = kill
-            self._decide(mutant, kill)
-
-    def _repeat_in_order(self, mutant: Mutant, kill: Outcome, worker: Worker) -> None:
-        if self._judge.dies_in_order(worker, mutant, kill):
-            self._decide(mutant, kill)
-        else:
-            self._by_command(mutant, worker)
+                    self._await(self._prove_failure_counts, Turn.URGENT)
 
     def _prove_failure_counts(self, worker: Worker, _: Callable[[], None]) -> None:
         self._judge.exits.find_out(worker, killer_of(self._held[0][1]))
@@ -196,12 +173,12 @@ class Docket:
             for waiting in held:
                 self._accept(*waiting)
 
-    def _run_alone(self, mutant: Mutant) -> None:
-        self._submit(partial(self._by_command, mutant), WHOLE_RUN)
+    def run_alone(self, mutant: Mutant) -> None:
+        self._submit(partial(self._by_command, mutant), Turn.WHOLE_RUN)
 
     def _by_command(self, mutant: Mutant, worker: Worker) -> None:
         reach = self._judge.coverage.of(mutant)
-        self._decide(mutant, self._judge.by_command(worker, mutant, reach))
+        self.decide(mutant, self._judge.by_command(worker, mutant, reach))
 
     def _suspect(self, mutant: Mutant, reach: Reach, screened: Unnoticed) -> None:
         content = self._rig.crew.project.sources[mutant.file].content
@@ -212,35 +189,21 @@ class Docket:
         lull = not self._awaited
         if lull or self._fail_fast:
             suspects, self._suspects = self._suspects, []
-            kills, self._apart = (self._apart, []) if lull else ([], self._apart)
             fewer = with_stand_ins(suspects) if self._rig.sees_every_use else suspects
-            groups, priority = grouped(fewer), URGENT if self._fail_fast else WHOLE_RUN
-            for group, carried in zip(groups, self._repeats.start(kills, groups), strict=True):
+            groups, priority = grouped(fewer), Turn.URGENT if self._fail_fast else Turn.WHOLE_RUN
+            shares = self._kills.share_out(groups, all_are_in=lull)
+            for group, carried in zip(groups, shares, strict=True):
                 self._submit(partial(self._confirm, group, carried), priority)
-
-    def _hear_repeat(self, apart: KilledApart, answer: Answer) -> None:
-        with self._lock:
-            if answer == "doubtful":
-                self._run_alone(apart.mutant)
-            elif answer == "stands":
-                self._decide(apart.mutant, apart.kill)
-            elif answer == "in company":
-                self._take_apart(apart._replace(in_company=True))
-            elif apart.repeated:
-                self._take_unrepeated(apart.mutant, apart.kill)
-            else:
-                again = partial(self._screen_in_full, apart.mutant, Manner(defer=False))
-                self._await(again, QUICK_SCREEN)
 
     def _confirm(self, group: list[Suspect], kills: list[KilledApart], worker: Worker) -> None:
         if len(group) == 1 and not (kills or self._rig.runs_only_tests):
             self._by_command(group[0].mutant, worker)
             return
-        kills = self._repeats.board(group, kills)
+        kills = self._kills.repeats.board(group, kills)
         confirmation = Confirmation(self._judge, worker, group)
         seen = confirmation.run(kills)
         ruling = confirmation.ruling(seen)
-        self._repeats.hear_carried(kills, seen)
+        self._kills.repeats.hear_carried(kills, seen)
         with self._lock:
             for mutant, found in ruling.noticed:
                 self._hear(mutant, found)
@@ -250,16 +213,16 @@ class Docket:
             elif ruling.unproven:
                 ruling.again.append(ruling.unproven)
             for suspect in ruling.alone:
-                self._run_alone(suspect.mutant)
+                self.run_alone(suspect.mutant)
             for part in ruling.again:
-                self._submit(partial(self._confirm, part, []), WHOLE_RUN)
+                self._submit(partial(self._confirm, part, []), Turn.WHOLE_RUN)
             self._release_suspects()
 
     def _acquit(self, suspects: list[Suspect]) -> None:
         for suspect in suspects:
-            self._decide(suspect.mutant, SURVIVED)
+            self.decide(suspect.mutant, SURVIVED)
 
-    def _decide(self, mutant: Mutant, outcome: Outcome) -> None:
+    def decide(self, mutant: Mutant, outcome: Outcome) -> None:
         with self._lock:
             self._admit(self._client.settle(mutant, outcome))
             self._release_suspects()

@@ -33,7 +33,7 @@ class Judge:
         self.screen = Screen(
             rig, coverage, self.voucher, self.primer, assertions_only=assertions_only
         )
-        self._assertions_only = assertions_only
+        self.assertions_only = assertions_only
         self.seen_to_survive: set[Mutant] = set()  # the whole command, beside the baseline
         self.tripped: dict[str, bool] = {}  # whether the command runs a file that we never saw run
 
@@ -67,21 +67,6 @@ class Judge:
         if kill and kill.status == "killed" and self.voucher.is_self_contained(kill, seen):
             return kill if self._is_carried(worker, trial, kill.killed_by, reach) else None
         return None
-
-    def dies_in_order(self, worker: Worker, mutant: Mutant, kill: Outcome) -> bool:
-        """Whether a kill that was found apart holds after all the tests that come before."""
-        rig, reach = self.rig, self.coverage.of(mutant)
-        trials = rig.in_order(worker, mutant.edit, kill.killed_by, late=reach.can_be_swapped)
-        _, seen = rig.run_first_accepted(worker, trials)
-        again = read(seen, mutant.file, rig.seen)
-        if not again or again.status != "killed":
-            return False
-        if self._assertions_only and again.reason != "assertion":
-            return False
-        if (killer := again.killed_by) == kill.killed_by:
-            return not (seen.overlapped and seen.reached_outward(killer))
-        counts = self.exits.counts(killer) and not reach.is_stranger(killer)
-        return bool(counts) and self.voucher.is_self_contained(again, seen)
 
     def runs_unseen(self, worker: Worker, file: str) -> bool:
         if file not in self.tripped:

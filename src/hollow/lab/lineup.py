@@ -60,7 +60,7 @@ class Lineup:
         return self._coverage.in_order(wanted.union(tests))
 
     def unshuffled(self, tests: Sequence[str], killer: str | None, reach: Reach) -> list[list[str]]:
-        """What to try in turn, where one test may have spoiled another that it otherwise follows."""
+        """What to try in turn, where a test may have spoiled one that it otherwise follows."""
         in_order = self._coverage.in_order(tests)
         if not self._rig.repeats_in_order or killer == tests[0] or in_order == list(tests):
             return []

@@ -23,6 +23,7 @@ FEW_TESTS = 8
 ROWS_FIRST = 3  # of a parametrised test, before other tests get their turn
 STATEMENTS = wire.IN_FUNCTION + wire.AT_IMPORT
 LOOP_HEADER = re.compile(rb"(while|do)\b|for ?\(")
+MINDS_A_FORK = re.compile(rb"\b(getpid|register_at_fork)\b")
 LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")  # Python ends a line there; git does not
 
 _parse_site = cache(wire.parse_site)
@@ -87,6 +88,8 @@ class Coverage:
         for name, run in seen.tests.items():
             for site in run.hits:
                 self._tests[site].append(name)
+        # Their mutants are treated as early ones, which are imported after the fork.
+        self._minding_forks = {p for p, s in sources.items() if MINDS_A_FORK.search(s.content)}
         observed = baseline.instrumented and bool(seen.commands)
         self._blind = (
             seen.uncounted
@@ -109,7 +112,7 @@ class Coverage:
         if not sites:
             return Reach("unknown", [])
         at_import = any(site.startswith(wire.AT_IMPORT) for site in sites)
-        if sites & seen.early:
+        if sites & seen.early or (tests and mutant.file in self._minding_forks):
             return Reach("early", tests, not at_import)
         if sites & seen.shared or (tests and at_import):
             return Reach("shared", tests, not at_import)

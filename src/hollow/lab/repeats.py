@@ -6,6 +6,7 @@ from threading import Lock
 from typing import Literal
 
 from hollow.lab import ordering
+from hollow.lab.crew import Turn
 from hollow.lab.grouping import Suspect, fixed_in, may_expose
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Observation
@@ -18,12 +19,10 @@ Answer = Literal["stands", "in company", "doubtful", "unrepeated"]
 
 
 class Repeats:
-    def __init__(
-        self, judge: Judge, priority: int, answer: Callable[[KilledApart, Answer], None]
-    ) -> None:
+    def __init__(self, judge: Judge, answer: Callable[[dict[KilledApart, Answer]], None]) -> None:
         self._rig = judge.rig
         self._proof = judge.proof
-        self._submit = partial(judge.rig.crew.submit, priority=priority)
+        self._submit = partial(judge.rig.crew.submit, priority=Turn.WALK)
         self._answer = answer
         self._has_run_whole = False
         self._late: list[list[KilledApart]] = []  # each is waiting for a walk of its own
@@ -107,29 +106,42 @@ class Repeats:
     def _hear(
         self, kills: list[KilledApart], seen: Observation, if_fails: Answer = "stands"
     ) -> None:
-        untaken = []
-        for apart in kills:
-            if (finding := ordering.in_order(apart, seen)) == "untaken":
-                untaken.append(apart)
-            else:
-                self._answer(apart, if_fails if finding == "stands" else "doubtful")
+        findings = {apart: ordering.in_order(apart, seen) for apart in kills}
+        untaken = [apart for apart in kills if findings[apart] == "untaken"]
+        self._answer(
+            {
+                apart: if_fails if finding == "stands" else "doubtful"
+                for apart, finding in findings.items()
+                if finding != "untaken"
+            }
+        )
         self._forks &= not untaken
         self._walk_in_place(untaken)
 
     def _walk_in_place(self, kills: list[KilledApart]) -> None:
         def walk(share: list[KilledApart], worker: Worker) -> None:
             seen = self._rig.run(worker, ordering.walk(self._rig, worker, share, in_place=True))
-            findings = {apart: ordering.in_order(apart, seen) for apart in share}
-            # Such a turn may have used up what would have hidden the test's other mutants too.
-            blind = {apart.test for apart in share if findings[apart] == "passes"}
-            for apart, finding in findings.items():
-                # A test that fails without the mutant too may only have minded running twice.
-                answer: Answer = "stands" if finding == "stands" else "unrepeated"
-                self._answer(apart, "doubtful" if apart.test in blind else answer)
+            self._answer(_answers_in_place(share, seen))
 
         hanging = [apart for apart in kills if apart.kill.reason == "timeout"]
-        for apart in hanging:  # nothing could stop it without ending the run
-            self._answer(apart, "unrepeated")
+        if hanging:  # nothing could stop one without ending the run
+            self._answer(dict.fromkeys(hanging, "unrepeated"))
         others = [apart for apart in kills if apart not in hanging]
         for share in ordering.shared_out(self._rig, others, [], cores=1)[0]:
             self._submit(partial(walk, share))
+
+
+def _answers_in_place(kills: list[KilledApart], seen: Observation) -> dict[KilledApart, Answer]:
+    """A test's turn for one mutant may use up what would have hidden its next."""
+    findings = {apart: ordering.in_order(apart, seen) for apart in kills}
+    blind = {apart.test for apart in kills if findings[apart] == "passes"}
+    first = {apart.test: apart for apart in reversed(kills)}
+
+    def answer(apart: KilledApart) -> Answer:
+        if apart.test in blind:
+            return "doubtful"
+        if findings[apart] != "stands":
+            return "unrepeated"  # a test that fails without the mutant may mind running twice
+        return "stands" if apart is first[apart.test] else "in company"
+
+    return {apart: answer(apart) for apart in kills}

@@ -15,9 +15,12 @@ class Resets:
     def __init__(self, rig: Rig) -> None:
         self._project = rig.crew.project
         self._test_files = set(rig.seen.test_files.values())
+        self._leaves_none_out = rig.is_tiny
 
     def may_hide(self, mutant: Mutant) -> bool:
         """Whether its file or a test's has code that writes to the name that it defines."""
+        if self._leaves_none_out:
+            return False
         content = self._project.sources[mutant.file].content
         if not (
             name := (definition := DEFINITION.match(content, mutant.statement)) and definition[2]

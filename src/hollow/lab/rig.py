@@ -131,7 +131,7 @@ class Rig:
             ),
             way=way,
             tests=tuple(tests),
-            files=None if way == "warm" or "" in files else files,
+            files=None if way == "warm" or "" in files or self.is_tiny else files,
         )
 
     def way(self, worker: Worker, wanted: Way) -> bool:
@@ -170,11 +170,14 @@ class Rig:
         self, worker: Worker, edit: Edit, killer: str | None, *, late: bool
     ) -> Iterator[Trial]:
         """Trials in which this test comes after all that it follows in the whole command."""
-        return self.quickest_wholes(worker, [edit], after_collection=late)
+        if late:  # otherwise a fork's preloaded libraries may be why it died
+            yield from self.quickest_wholes(worker, [edit], after_collection=True)
+        yield self.whole([edit])
 
-    def has_kept_order(self, edit: Edit) -> bool:
-        """Whether the narrow trial that killed it was as good as one of those."""
-        return self.is_tiny
+    def has_kept_order(self, edit: Edit, *, late: bool) -> bool:
+        """Whether the narrow trial that killed it was as good as one of those. An edit that is not
+        `late` may change which tests there are."""
+        return self.is_tiny and late
 
     def most_hits(self, tests: Iterable[str]) -> int:
         hits = (self.seen.tests[name].most_hits for name in tests)

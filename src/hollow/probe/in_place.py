@@ -19,7 +19,7 @@ def listed(tests: list[str]) -> list[str]:
 def take(test: str) -> None:
     if not (waiting := state.plan.detours.get(test)):
         return
-    name, file, line, start, end, replacement, _ = waiting.pop()
+    name, file, line, start, end, replacement, _ = waiting.pop(0)
     original = state.plan.unedited[file]
     source = original[:start] + replacement + original[end:]
     if file not in state.loaded or not swap.swap(file, line, source):

@@ -27,5 +27,11 @@ def note_loading(file: str, source: bytes, functions: list[Function]) -> None:
         if changed.isdisjoint(range(first, last + 1)):
             rows[first - 1 : last] = [b""] * (last - first + 1)
     text = b"\n".join(rows)
-    if any(sign in text for sign in SIGNS):
+    if any(sign in text for sign in SIGNS) or any(map(_imports_if, rows, rows[1:])):
         state.emit("preloadable", len(imports.outside_modules))
+
+
+def _imports_if(row: bytes, following: bytes) -> bool:
+    """Of the libraries that are imported on a condition, only `a.b` can be used without that."""
+    is_condition = row.startswith(b"if ") and b"TYPE_CHECKING" not in row
+    return is_condition and following.lstrip().startswith(b"import ") and b"." in following

@@ -19,7 +19,7 @@ from hollow.gates.mutate.witnesses import (
     short_name,
     where,
 )
-from hollow.lab.docket import SPARE_TIME
+from hollow.lab.crew import Turn
 from hollow.lab.judge import Judge
 from hollow.lab.observation import Shown
 from hollow.lab.reach import Reach
@@ -75,7 +75,7 @@ class Diagnostician:
         is_wanted = mutant not in self._found or self._found[mutant] == _out_of_time(mutant)
         if is_wanted and reach.kind not in ("nothing", "unknown"):
             self._found[mutant] = None
-            priority = SPARE_TIME + (reach.kind == "early")
+            priority = Turn.SPARE_TIME + (reach.kind == "early")
             self._rig.crew.submit(partial(self._examine, mutant, reach, may_survive), priority)
 
     def of(self, mutant: Mutant) -> Diagnosis:

@@ -36,7 +36,7 @@ class Trials:
         self._settings = settings
         self._advance = advance
         self._second_chances = second_chances
-        self._is_shard = shard is not None
+        self._is_a_part = shard is not None  # of a score that others will add to
         self._seconded: set[Statement] = set()
         self._spares: dict[Statement, Iterator[Mutant]] = {}
         self._likely: dict[Mutant, Outcome] = {}  # kills that have yet to be confirmed
@@ -54,6 +54,7 @@ class Trials:
     def run(self, judges: Mapping[str, Judge], on_survivor: Callable[[Mutant], None]) -> None:
         """`judges` are by file. One after another, until none has a mutant waiting."""
         self._on_survivor = on_survivor
+        self._is_a_part |= self._settings.min_score is not None and len({*judges.values()}) > 1
         self._advance("mutants", 0, len(self.outcomes))
         used: dict[Judge, None] = {}
         while waiting := [m for m, outcome in self.outcomes.items() if outcome is PENDING]:
@@ -99,9 +100,8 @@ class Trials:
 
     @property
     def has_failed(self) -> bool:
-        """A shard cannot tell, since it is merged with others."""
         statuses = (outcome.status for outcome in self.outcomes.values())
-        return not self._is_shard and falls_short(statuses, self._settings.min_score)
+        return not self._is_a_part and falls_short(statuses, self._settings.min_score)
 
     def _is_unheard(self, mutant: Mutant) -> bool:
         return self.outcomes[mutant] is PENDING and mutant not in self._likely

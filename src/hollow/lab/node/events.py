@@ -28,6 +28,7 @@ RELOADABLE = "reloadable"  # Mocha could load all that it ran anew
 SPOILABLE = "spoilable"  # a resident ran code that can leave state behind unseen
 LOOPED = "looped"  # the probe broke off a test, which so has no outcome
 SETS_SCENE = "sets-scene:"  # and a Mocha file with root hooks, or that sets variables or globals
+NEEDS_PARENT = "needs-parent"  # of node:test's processes, since it has run the project's code
 NODE_RAN = "node"
 REJECTED = "rejected"  # a compiler or a linter refused the code
 FAILED_APART = "failed-apart"  # code that may be the project's ran or failed outside any test

@@ -5,7 +5,15 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from hollow.lab.node.events import LOOPED, REFUSED, RELOADABLE, SETS_SCENE, SPOILABLE, STALE
+from hollow.lab.node.events import (
+    LOOPED,
+    NEEDS_PARENT,
+    REFUSED,
+    RELOADABLE,
+    SETS_SCENE,
+    SPOILABLE,
+    STALE,
+)
 from hollow.lab.node.launch import SLOW_STARTERS, fails_with_its_runner, is_plain_runner
 from hollow.lab.observation import Observation
 from hollow.lab.reach import STATEMENTS, sites_at
@@ -85,11 +93,11 @@ class NodeRig(Rig):
     def in_order(
         self, worker: Worker, edit: Edit, killer: str | None, *, late: bool
     ) -> Iterator[Trial]:
-        if killer and killer in self.seen.test_files:
+        if killer and self._through_file_of(killer):
             yield self._as_far_as(killer, [edit], "cold" if self.way(worker, "cold") else "command")
         yield from super().in_order(worker, edit, killer, late=late)
 
-    def has_kept_order(self, edit: Edit) -> bool:
+    def has_kept_order(self, edit: Edit, *, late: bool) -> bool:
         return self.is_tiny or (edit,) in self._ordered
 
     def _after_earlier_tests(self, worker: Worker, trial: Trial, seen: Observation) -> Observation:
@@ -98,29 +106,31 @@ class NodeRig(Rig):
         killer = seen.failures[-1].test if seen.failures else seen.interrupted_test
         if not (trial.edits and trial.tests and killer) or trial.edits in self._ordered:
             return seen
-        missed = set(self._leading_to(killer)).difference(seen.tests)
-        skips_files = self._is_one_process and self._tests_by_file.keys() & set(trial.left_out)
-        if missed or skips_files:
-            is_failed_test = bool(seen.failures) and killer in self.seen.test_files
-            if not (is_failed_test and self._is_cheap(missed, killer, trial.edits[0])):
+        tests = self._through_file_of(killer) or list(self.seen.test_files)
+        if is_a_test := killer in tests:  # not a hook, or a file that failed to load
+            missed = set(tests[: tests.index(killer)]).difference(seen.tests)
+        else:
+            missed = set(tests).difference(trial.tests)
+        if missed or (self._is_one_process and self._tests_by_file.keys() & set(trial.left_out)):
+            if not (seen.failures and is_a_test and self._is_cheap(missed, killer, trial.edits[0])):
                 return seen
             repeat = self._as_far_as(killer, trial.edits, trial.way)
             again = self._run(worker, replace(repeat, breaks_loops=trial.way == "cold"))
             if again.passed or again.flags & {REFUSED, STALE}:
                 return again
+            if killer in again.tests and again.tests[killer].outcome == "passed":
+                return seen  # a hook may miss the files after it
         self._ordered.add(trial.edits)
         return seen
 
-    def _leading_to(self, killer: str) -> list[str]:
-        """It, and the tests before it in its process. None, if it is a file that failed to load."""
-        files = self.seen.test_files
-        if killer not in files:
-            return []
-        order = list(files) if self._is_one_process else self._tests_by_file[files[killer]]
-        return order[: order.index(killer) + 1]
+    def _through_file_of(self, killer: str) -> list[str]:
+        """The tests of its process, to the end of its file, as subtests and hooks may need."""
+        own = self._tests_by_file.get(killer.partition("::")[0], [])
+        order = list(self.seen.test_files) if own and self._is_one_process else own
+        return order[: order.index(own[-1]) + 1] if own else []
 
     def _as_far_as(self, killer: str, edits: Iterable[Edit], way: Way) -> Trial:
-        tests, every = self._leading_to(killer), self.seen.test_files.keys()
+        tests, every = self._through_file_of(killer), self.seen.test_files.keys()
         # Mocha loads every file before it runs a test.
         left_out = tuple(every - tests) if self._is_one_process else self._all_but(tests)
         return replace(self.narrow(edits, tests, way), tests=tuple(tests), left_out=left_out)
@@ -245,7 +255,8 @@ class NodeRig(Rig):
         """node:test has a process for each file, and the others one for all."""
         launches = self.seen.launches
         wanted = files if launches.keys() >= set(files) else [""]
-        if not (self.runs_only_tests and launches.keys() >= set(wanted)):
+        is_enough = self.runs_only_tests and NEEDS_PARENT not in self.seen.flags
+        if not (is_enough and launches.keys() >= set(wanted)):
             return None
         return " && ".join(launches[name] for name in wanted)
 

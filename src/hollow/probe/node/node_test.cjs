@@ -4,7 +4,7 @@
 const { isMainThread } = require("worker_threads");
 const { before } = require("./hooks.cjs");
 const session = require("./session.cjs");
-const { state, now, inCopy, isInSession } = require("./state.cjs");
+const { state, now, emit, inCopy, isInSession } = require("./state.cjs");
 
 const HARNESS = "NativeModule internal/test_runner/harness";
 const FLOOR = /^--test-coverage-(lines|branches|functions)(=|$)/;
@@ -41,13 +41,19 @@ function restartWithoutCoverageFloor() {
 function install(script) {
   if (isFileProcess) watchFile(script);
   if (isParent && !/test-isolation[= ]none/.test(process.execArgv.join(" "))) {
-    if (!isInSession()) leadFiles();
+    if (isInSession()) return;
+    emit("session", "node:test", process.pid);
+    leadFiles();
+    // A configuration file may switch isolation off.
+    const mayRunTests = process.execArgv.some((word) => CONFIGURED.test(word));
+    if (mayRunTests) atNextTest((prototype) => observe(prototype, script));
     return;
   }
   const isLoaded = () => process.moduleLoadList.includes(HARNESS);
   const begin = () => {
     if (isFileProcess || (!state.leads && session.begin("node:test"))) {
       atNextTest((prototype) => observe(prototype, script));
+      if (!isFileProcess) leadFiles(); // it may call `run`
     }
   };
   // Without isolation, Node 26 has started the harness before it preloads anything.
@@ -60,10 +66,14 @@ function install(script) {
   });
 }
 
-/** Starting Node only for it to leave at once would cost more than most test files do. */
 function leadFiles() {
-  require("./state.cjs").emit("session", "node:test", process.pid);
   before(require("child_process").ChildProcess.prototype, "spawn", ([options]) => {
+    const sets = (name) => (pair) => pair.startsWith(`${name}=`);
+    if (testsSeen || !options.envPairs?.some(sets("NODE_TEST_CONTEXT"))) return;
+    if (state.leads) options.envPairs = options.envPairs.filter((p) => !sets(state.plan.owner)(p));
+    const hasSetUp = process.execArgv.some((word) => word.startsWith("--test-global-setup"));
+    if (hasSetUp || require("./counters.cjs").hasRunHere()) emit("needs-parent");
+    // Starting Node only for it to leave at once would cost more than most test files do.
     const file = require("path").resolve(options.args.at(-1));
     if (isUnwanted(file)) Object.assign(options, { file: "true", args: ["true"] });
   });
@@ -107,6 +117,7 @@ function atNextTest(use) {
 
 const titlesOf = (test) => (test.parent ? [...titlesOf(test.parent), test.name] : []);
 const isTest = (test) => test.constructor.name === "Test" && Boolean(test.parent);
+const isChildsFile = (test) => test.constructor.name === "FileTest";
 const mayHoldTests = ({ fn }) => fn.length > 0 || /\b(test|it)\s*[.(]/.test(fn);
 
 function observe(prototype, script) {
@@ -123,7 +134,7 @@ function observe(prototype, script) {
     else session.start(fileOf(test), nameOf(test));
   });
   before(prototype, "postRun", (_, test) => {
-    if (!test.parent || test.hookType || running.get(test)) return;
+    if (!test.parent || test.hookType || running.get(test) || isChildsFile(test)) return;
     if (isTest(test) && session.isDoomed(nameOf(test))) test.fail(session.doomsError());
     const { error } = test;
     const isOwn = error && !["subtestsFailed", "cancelledByParent"].includes(error.failureType);
