@@ -84,30 +84,28 @@ def test_a_hooks_kill_is_repeated_after_a_slow_test(repo, runner, hides):
 
 
 @each_twin
-@pytest.mark.parametrize("needed", ["a subtest", "a later test"])
-def test_a_repeat_does_not_fail_for_what_it_leaves_out(repo, needed, hides):
-    first = SLOW.replace("BODY", "calc.retries = 5;" * hides)
-    runner, checks = {
-        "a subtest": (
-            "node:test",
-            """it("has calc retries", async (t) => {
-              let wanted;
-              await t.test("loads", () => { wanted = 5; });
-              assert.equal(calc.retries, wanted);
-            });""",
-        ),
-        "a later test": (
-            "mocha",
-            f"""describe("calc", () => {{
-              let done;
-              {READS}
-              it("ends", () => {{ done = true; }});
-              after(() => assert.ok(done));
-            }});""",
-        ),
-    }[needed]
+def test_a_repeat_keeps_the_killers_subtests(repo, hides):
+    first = 'it("asks", () => { calc.price(1); });' + SLOW.replace("BODY", "calc.tax = 0;" * hides)
+    checks = """it("has a calc price", async (t) => {
+      let net;
+      await t.test("loads", () => { net = 1; });
+      assert.equal(calc.price(net), 1 + (calc.tax ?? 2));
+    });"""
 
-    assert fate(repo, runner, DEFAULT, {"a": first + checks, "b": PADDING}) == expected(hides)
+    assert fate(repo, "node:test", PRICE, {"a": first + checks, "b": PADDING}) == expected(hides)
+
+
+@each_twin
+def test_a_repeat_keeps_the_later_tests_that_a_hook_needs(repo, hides):
+    first = SLOW.replace("BODY", "calc.retries = 5;" * hides)
+    checks = f"""describe("calc", () => {{
+      let done;
+      {READS}
+      it("ends", () => {{ done = true; }});
+      after(() => assert.ok(done));
+    }});"""
+
+    assert fate(repo, "mocha", DEFAULT, {"a": first + checks, "b": PADDING}) == expected(hides)
 
 
 @pytest.mark.parametrize(("total", "status"), [("calc.add(2, 3)", "survived"), ("5", "killed")])

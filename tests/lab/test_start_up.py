@@ -113,4 +113,7 @@ def test_code_that_looks_out_for_a_fork_sees_none(repo, owner, status):
             return OWNER[0]
         """
     tests = "import os\nfrom bank.fees import owner\ndef test_own(): assert owner() == os.getpid()"
-    assert status_of(repo, "remove-statement", source, tests, "insert") == status
+    project(repo, {"bank/fees.py": source, "tests/test_fees.py": tests})
+    mutants = mutate(repo, "--max", "0", "-j1")["mutants"]
+    [mutant] = [mutant for mutant in mutants if mutant["mutated"] == "False"]
+    assert mutant["status"] == status == true_status(repo, mutant)
