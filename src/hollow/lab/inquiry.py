@@ -72,14 +72,20 @@ class Inquiry:
 
     def _rest_pass_in_their_files(self) -> bool:
         """A mutant may fail a test only after an earlier one, which is mostly in the same file."""
-        rig, suspects = self._judge.rig, self.at_risk(self.rest)
-        tests = self._judge.coverage.with_forerunners(self._failed)
-        is_cheap = rig.costs.of(tests) < rig.whole_run_s * SHARE_FOR_A_SAMPLE
+        suspects = self.at_risk(self.rest)
+        failed = self._failures_in_files(suspects, self._failed)
+        alone = (self._failures_in_files([one], _at_risk(one, failed)) for one in suspects)
+        return not any(alone)  # some fail a test only together
+
+    def _failures_in_files(self, suspects: list[Suspect], tests: set[str]) -> set[str]:
+        rig, in_order = self._judge.rig, self._judge.coverage.with_forerunners(tests)
+        is_cheap = rig.costs.of(in_order) < rig.whole_run_s * SHARE_FOR_A_SAMPLE
         way: Way = "warm" if all(suspect.reach.can_be_swapped for suspect in suspects) else "cold"
-        if not (suspects and tests and is_cheap and rig.way(self._worker, way)):
-            return True
-        trial = rig.narrow((suspect.mutant.edit for suspect in suspects), tests, way)
-        return not rig.run(self._worker, replace(trial, patience=1)).failures
+        if not (suspects and in_order and is_cheap and rig.way(self._worker, way)):
+            return set()
+        trial = rig.narrow((suspect.mutant.edit for suspect in suspects), in_order, way)
+        seen = rig.run(self._worker, replace(trial, patience=0))
+        return tests & {failure.test for failure in seen.failures}
 
     def _direct(self, suspect: Suspect, failed: Collection[str]) -> list[str]:
         if suspect.screened.complete:
