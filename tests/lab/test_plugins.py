@@ -61,7 +61,7 @@ COVERED = "pytest -p pytest_cov.plugin --cov=bank --cov-fail-under=90"
 
 @TWINS
 @pytest.mark.parametrize("source", ["RATE = 7 * 3\nfee = lambda: RATE", "def fee(): return 7 * 3"])
-def test_coverage_is_measured_only_in_the_baseline(repo, tmp_path, source, strong, status):
+def test_coverage_is_not_measured_in_forks(repo, tmp_path, source, strong, status):
     tests = f"""
         import os, coverage
         from bank.fees import fee
@@ -73,7 +73,7 @@ def test_coverage_is_measured_only_in_the_baseline(repo, tmp_path, source, stron
     report = mutate(repo, "--operators", "arithmetic-swap", "--max", "1", "-j1", command=COVERED)
 
     assert set(verdicts(report).values()) == {status}
-    assert len(list(tmp_path.glob("measured-*"))) == 1
+    assert len(list(tmp_path.glob("measured-*"))) == 1 + strong  # a pass repeats an early kill
 
 
 @pytest.mark.parametrize(("relation", "status"), [("or", "survived"), ("and", "killed")])

@@ -273,7 +273,7 @@ def test_no_library_closes_the_forks_before_import(repo, tmp_path, library, stro
     report = mutate(repo, *words, command="pytest -p starting", env={"PYTHONPATH": str(tmp_path)})
 
     assert [mutant["status"] for mutant in report["mutants"]] == [status]
-    assert (tmp_path / "starts").read_text() == "\n"
+    assert (tmp_path / "starts").read_text() == "\n" * (1 + strong)  # a pass repeats an early kill
 
 
 @TWINS
@@ -368,4 +368,4 @@ def test_only_a_library_that_reads_the_projects_variable_ends_the_preloading(
     [mutant] = mutate(repo, *words, env={"PYTHONPATH": str(tmp_path)})["mutants"]
 
     assert mutant["status"] == "killed"
-    assert (len(list(tmp_path.glob("in*"))) == 2) == once  # beside the baseline's import
+    assert (len(list(tmp_path.glob("in*"))) == 3) == once  # beside the baseline and the repeat

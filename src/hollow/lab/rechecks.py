@@ -1,5 +1,8 @@
 """Try a killed mutant again after the tests that come before, where no detour could show enough."""
 
+from msgspec.structs import replace
+
+from hollow.lab import stalls
 from hollow.lab.judge import Judge
 from hollow.lab.ordering import KilledApart
 from hollow.lab.reading import Outcome, read
@@ -37,7 +40,14 @@ def forerunners(judge: Judge, apart: KilledApart) -> list[str]:
 
 
 def dies_after_forerunners(judge: Judge, apart: KilledApart, worker: Worker) -> bool:
+    """A trial that stalls is given up, since the detour has shown a quicker death."""
     rig, tests = judge.rig, [*forerunners(judge, apart), apart.test]
-    ways = (way for way in WAYS if way == "command" or rig.way(worker, way))
-    trials = (rig.narrow([apart.mutant.edit], tests, way) for way in ways)
-    return bool(rig.run_first_accepted(worker, trials)[1].failures)
+    for way in (way for way in WAYS if way == "command" or rig.way(worker, way)):
+        trial = replace(rig.narrow([apart.mutant.edit], tests, way), may_give_up=True)
+        try:
+            seen = stalls.run(rig, worker, trial)
+        except stalls.Stalled:
+            return True
+        if "refused" not in seen.flags:
+            return bool(seen.failures) or seen.exit.ending != "exited"
+    return False
