@@ -12,6 +12,14 @@ OUTPUT_FOLDER = """
     def test_export(out): assert export(out / "report", 7) == 21
     def test_there(out): CHECK((out / "report").exists())
     """
+NOTES_FLAGS = """
+    from bank.state import note
+    def enable_defaults():
+        note("{flag}")
+    def enable(name):
+        note(name)
+    """
+FLAG_STATE = {"bank/state.py": "FLAGS = set()\nnote = FLAGS.add\n"}
 
 
 def statuses(repo, source, tests, operators, more=None, **options):
@@ -74,13 +82,7 @@ def test_a_survivor_does_not_expose_a_mutant_that_it_would_hide(repo, flag, stat
 
 @pytest.mark.parametrize(("flag", "status"), [("audit", "survived"), ("other", "killed")])
 def test_no_pass_rests_on_a_kill_that_was_repeated_beside_another_mutant(repo, flag, status):
-    source = f"""
-        from bank.state import note
-        def enable_defaults():
-            note("{flag}")
-        def enable(name):
-            note(name)
-        """
+    source = NOTES_FLAGS.format(flag=flag)
     tests = """
         from bank import fees, state
         SEEN = []
@@ -88,25 +90,17 @@ def test_no_pass_rests_on_a_kill_that_was_repeated_beside_another_mutant(repo, f
         def test_enable(): fees.enable("audit"); assert "audit" in state.FLAGS
         def test_seen(): assert SEEN
         """
-    more = {"bank/state.py": "FLAGS = set()\nnote = FLAGS.add\n"}
-    assert statuses(repo, source, tests, "remove-statement", more) == ["killed", status]
+    assert statuses(repo, source, tests, "remove-statement", FLAG_STATE) == ["killed", status]
 
 
 @pytest.mark.parametrize(("flag", "verdict"), [("audit", "fail"), ("other", "pass")])
 def test_nor_does_a_pass_by_score(repo, flag, verdict):
-    source = f"""
-        from bank.state import note
-        def enable_defaults():
-            note("{flag}")
-        def enable(name):
-            note(name)
-        """
+    source = NOTES_FLAGS.format(flag=flag)
     tests = """
         from bank import fees, state
         def test_defaults(): fees.enable_defaults()
         def test_enable(): fees.enable("audit"); assert "audit" in state.FLAGS
         """
-    more = {"bank/state.py": "FLAGS = set()\nnote = FLAGS.add\n"}
-    project(repo, with_tests(tests, **{"bank/fees.py": source}), more)
+    project(repo, with_tests(tests, **{"bank/fees.py": source}), FLAG_STATE)
     report = mutate(repo, "--operators", "remove-statement", "-j1", "--min-score", "50")
     assert report["verdict"] == verdict

@@ -21,7 +21,7 @@ SIGNS = (
 
 
 def note_loading(file: str, source: bytes, functions: list[Function]) -> None:
-    """A function with no changed line can do no other than it did in the baseline."""
+    """Functions with no changed line are passed over, so a set-up through one is missed."""
     rows, changed = source.splitlines(), set(state.plan.watch[file])
     for first, last, _ in functions:
         if changed.isdisjoint(range(first, last + 1)):
