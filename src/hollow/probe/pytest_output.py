@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
-from os.path import isabs
-from types import FunctionType, MethodType
 from typing import Any
 
-from _pytest import nodes, python
 from _pytest.capture import FDCapture
 
 
@@ -37,26 +33,6 @@ def skip_empty_captures() -> None:
         return snap(capture) if stream.closed or stream.buffer.seek(0, 2) else ""
 
     FDCapture.snap = snap_if_written  # type: ignore[method-assign,assignment]
-
-
-def locate_each_file_once() -> None:
-    """pytest resolves a test's file anew for each test, to name it in the report."""
-    locate = vars(python)["getfslineno"]
-    paths: dict[str, Any] = {}
-
-    def locate_quickly(test: Any) -> tuple[Any, int]:
-        function = test.__func__ if type(test) is MethodType else test
-        if type(function) is not FunctionType or not vars(function).keys() <= {"pytestmark"}:
-            return locate(test)  # type: ignore[no-any-return]
-        code = function.__code__
-        if code.co_filename not in paths:
-            paths[code.co_filename] = locate(test)[0]
-        return paths[code.co_filename], code.co_firstlineno - 1
-
-    vars(python)["getfslineno"] = locate_quickly
-    if absolute := vars(nodes).get("absolutepath"):
-        kept = lru_cache(maxsize=None)(absolute)
-        vars(nodes)["absolutepath"] = lambda path: (kept if isabs(path) else absolute)(path)
 
 
 def hush_passing_tests(config: Any) -> None:

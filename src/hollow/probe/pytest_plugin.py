@@ -12,7 +12,7 @@ from typing import Any
 import pytest
 from _pytest import main
 
-from . import audit, pytest_coverage, pytest_others, pytest_output, server, wire
+from . import audit, pytest_coverage, pytest_lookups, pytest_others, pytest_output, server, wire
 from .names import agree_on, portable
 from .pytest_bytecode import Bytecode
 from .pytest_filter import FileFilter
@@ -46,7 +46,8 @@ def attach(config: Any) -> None:
     config.pluginmanager.register(Bytecode(config), "hollow-bytecode")
     if state.plan.instrument:
         pytest_output.skip_empty_captures()
-        pytest_output.locate_each_file_once()
+        pytest_lookups.locate_each_file_once()
+        pytest_lookups.read_each_signature_once()
 
 
 def _is_xdist_worker() -> bool:
@@ -135,6 +136,8 @@ class Observer:
             if state.plan.record
             else {},
         )
+        if state.plan.instrument:
+            pytest_lookups.choose_each_files_hooks_once(session)
         if state.plan.unheard and (state.plan.terse or state.plan.serve):
             pytest_output.hush_passing_tests(session.config)
         if not hasattr(session.config, "workerinput") and server.offer("warm"):

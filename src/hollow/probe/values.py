@@ -30,7 +30,7 @@ PLAIN_KINDS = (type(None), type(NotImplemented), range, getattr(builtins, "senti
 MAPPINGS = (dict, getattr(builtins, "frozendict", dict))
 
 _secrets: set[str] = set()
-_bases: dict[int, tuple[type, Any]] = {}  # each keeps its class, so that no other gets its id
+_bases: dict[object, tuple[type, Any]] = {}  # each keeps its class, so no other gets its id
 
 
 class Shown(NamedTuple):
@@ -96,12 +96,13 @@ def fields(value: object) -> dict[str, Any]:
 
 def _base_of(kind: type) -> Any:
     """The class that says how to show its values, or `repr` where their own will do."""
-    if id(kind) not in _bases:  # a class may refuse to be hashed
+    key = kind if type(kind) is type else id(kind)  # a metaclass may refuse to hash it
+    if key not in _bases:
         known = (base for base in (enum.Enum, *ATOMS) if issubclass(kind, base))
         containers = (base for base in (*MAPPINGS, *BRACKETS) if issubclass(kind, base))
         is_plain = kind in PLAIN_KINDS or kind.__module__.partition(".")[0] in PLAIN_MODULES
-        _bases[id(kind)] = kind, next(known, repr if is_plain else next(containers, object))
-    return _bases[id(kind)][1]
+        _bases[key] = kind, next(known, repr if is_plain else next(containers, object))
+    return _bases[key][1]
 
 
 class _Writer:

@@ -17,20 +17,22 @@ from .state import state
 
 RECORDER = "__hollow_witness__"
 MAX_VALUES = 400  # in one test
-MAX_CALLS = 8
+MAX_CALLS = 8  # that run the statement
+MAX_ENTRIES = 200  # whether or not they do
 MAX_FIELDS = 50
+OWNERS = ("self", "cls")
 
 
 def add_recorders(tree: Any) -> None:
     """The plan's spans say where: see `Watch` in the languages' protocol."""
     vars(builtins)[RECORDER] = _recorder
-    ast.fix_missing_locations(_Rewriter(state.plan.witness or {}).visit(tree))
+    _Rewriter(state.plan.witness or {}).visit(tree)
 
 
 class Recorder:
     def __init__(self) -> None:
         self._test: object = None
-        self._values = self._calls = 0
+        self._values = self._calls = self._entries = 0
         self._operands: dict[str, str] = {}
         self._open: dict[int, dict[str, Any]] = {}
 
@@ -60,14 +62,18 @@ class Recorder:
 
     def enter(self) -> None:
         self._notice_test()
-        frame = sys._getframe(1)
-        if self._calls < MAX_CALLS:
+        self._entries += 1
+        if self._calls < MAX_CALLS and self._entries <= MAX_ENTRIES:
+            frame = sys._getframe(1)
             given = _arguments(frame)
-            shown = [(name, tuple(values.show(value, name))) for name, value in given.items()]
+            shown = _shown(given, [name for name in given if name not in OWNERS])
             self._open[id(frame)] = {"given": given, "shown": shown, "results": [], "ran": False}
 
     def reached(self) -> None:
-        if call := self._open.get(id(sys._getframe(1))):
+        call = self._open.get(id(sys._getframe(1)))
+        if call and not call["ran"]:
+            # An owner is large, and only compared, so it waits until the call is known to matter.
+            call["shown"] += _shown(call["given"], [n for n in OWNERS if n in call["given"]])
             call["ran"] = True
 
     def result(self, verb: str, value: Any) -> Any:
@@ -96,7 +102,7 @@ class Recorder:
         if self._test != state.test or self._test is None:
             values.learn_environment()
         if self._test != state.test:
-            self._test, self._values, self._calls = state.test, 0, 0
+            self._test, self._values, self._calls, self._entries = state.test, 0, 0, 0
 
 
 class Unset:
@@ -111,6 +117,14 @@ def _arguments(frame: FrameType) -> dict[str, Any]:
     stars = [s for s, flag in (("*", CO_VARARGS), ("**", CO_VARKEYWORDS)) if code.co_flags & flag]
     marks = [""] * code.co_argcount + ["="] * code.co_kwonlyargcount + stars
     return {mark + name: local.get(name) for mark, name in zip(marks, code.co_varnames)}
+
+
+def _shown(given: dict[str, Any], names: list[str]) -> list[tuple[str, tuple[Any, ...]]]:
+    return [(name, tuple(values.show(given[name], name))) for name in names]
+
+
+def _placed(new: Any, old: Any) -> Any:
+    return ast.fix_missing_locations(ast.copy_location(new, old))
 
 
 def _call(method: str, *arguments: Any) -> ast.Call:
@@ -130,9 +144,11 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit(self, node: Any) -> Any:
         watch = self._watch
-        if isinstance(node, instrument.FUNCTIONS):
-            if not instrument.first_line(node) <= watch["statement"][0] <= (node.end_lineno or 0):
-                return node
+        is_function = isinstance(node, instrument.FUNCTIONS)
+        may_skip = is_function or (isinstance(node, ast.stmt) and not self._in_watched_function)
+        if may_skip and not instrument.first_line(node) <= watch["statement"][0] <= node.end_lineno:
+            return node
+        if is_function:
             outer, self._in_watched_function = (
                 self._in_watched_function,
                 node.lineno == watch["function"],
@@ -145,7 +161,7 @@ class _Rewriter(ast.NodeTransformer):
             self.generic_visit(node)
         if isinstance(node, (ast.Return, ast.Yield)) and self._in_watched_function:
             verb = "returned" if isinstance(node, ast.Return) else "yielded"
-            node.value = node.value and _call("result", verb, node.value)
+            node.value = node.value and _placed(_call("result", verb, node.value), node)
         if isinstance(node, ast.expr):
             return self._recorded(node)
         if isinstance(node, ast.stmt) and (node.lineno, node.col_offset) == watch["statement"]:
@@ -153,7 +169,7 @@ class _Rewriter(ast.NodeTransformer):
                 return node  # a counter, which borrows its statement's place
             after = [ast.Expr(_call("after", watch["target"]))] if watch["target"] else []
             added = [ast.Expr(_call("reached")), node, *after]
-            return [ast.copy_location(part, node) for part in added]
+            return [_placed(part, node) for part in added]
         return node
 
     def _recorded(self, node: Any) -> Any:
@@ -164,7 +180,7 @@ class _Rewriter(ast.NodeTransformer):
             if watch["as_condition"]:
                 wrapped = ast.IfExp(wrapped, ast.Constant(True), ast.Constant(False))
             wrapped = _call("value", watch["label"], wrapped)
-        return ast.copy_location(wrapped, node)
+        return node if wrapped is node else _placed(wrapped, node)
 
     def _bracket(self, function: Any) -> None:
         start = instrument.preamble_length(function.body)
@@ -172,3 +188,4 @@ class _Rewriter(ast.NodeTransformer):
         handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, failed)
         body = ast.Try(function.body[start:], [handler], [], [ast.Expr(_call("leave"))])
         function.body[start:] = [ast.Expr(_call("enter")), body]
+        ast.fix_missing_locations(function)
