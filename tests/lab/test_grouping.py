@@ -14,6 +14,7 @@ AT_IMPORT = {"kind": "early", "in_function": False}
 UNREACHED = {"kind": "nothing", "tests": ""}
 TRIED = {"complete": True}
 ROW = AT_IMPORT | {"operator": "array-literal-shrink"}
+LOCAL_ROW = {"operator": "array-literal-shrink"}
 NUMBER = AT_IMPORT | {"operator": "off-by-one"}
 APART = {"scope": "elsewhere", "operator": "another"}
 MIRROR = {"scope": "elsewhere"}
@@ -83,7 +84,9 @@ def suspect(code, line=1, **facts):
         ("A = [|1,|", ROW, "|A,|]", ROW | {"statement": 0}, False),
         ("A = [|1,|", ROW, "B = [|A,|]", ROW, False),
         ("A = [|1,|", ROW, "|2|]", NUMBER | {"statement": 0}, True),
-        ("A = [|1,|", ROW | {"in_function": True}, "|2,|]", ROW | {"in_function": True}, True),
+        ("A = [|1,|", LOCAL_ROW, "|2,|]", LOCAL_ROW, True),
+        ("A = [|1,|", LOCAL_ROW | TRIED, "|2,|]", LOCAL_ROW | {"statement": 0}, True),
+        ("A = [|1,|", LOCAL_ROW | TRIED, "|2,|]", LOCAL_ROW | TRIED | {"statement": 0}, False),
     ],
 )
 def test_clashes(first, its, second, theirs, clash):

@@ -79,6 +79,15 @@ def test_survivors_that_fail_only_together_are_parted_at_once(repo, tmp_path):
     assert runs == 4  # the baseline, all of them, and two halves
 
 
+def test_a_failure_of_two_together_is_not_put_down_to_the_fork(repo, tmp_path):
+    source = "def first():\n    return 6 * 2\ndef second():\n    return True\n"
+    tests = "from bank.fees import *\ndef test_either(): assert (first() == 12) | second()"
+    mutants, runs = judged(repo, tmp_path, source, tests)
+
+    assert [mutant["status"] for mutant in mutants] == ["survived"] * 2
+    assert runs == 4  # the baseline, both, and each alone
+
+
 def test_a_member_that_fails_a_test_only_apart_does_not_take_anothers_blame(repo, tmp_path):
     source = """
         from functools import cache

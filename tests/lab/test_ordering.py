@@ -357,16 +357,35 @@ def test_no_pass_rests_on_a_turn_that_followed_another_mutants(repo, left, statu
 
 
 @pytest.mark.parametrize(("to", "status"), [(0, "survived"), (20, "killed")])
-def test_no_pass_rests_on_earlier_tests_that_ran_without_the_mutant(repo, to, status):
+@pytest.mark.parametrize("file", ["tests/test_fees.py", "tests/test_a.py"])
+def test_no_pass_rests_on_earlier_tests_that_ran_without_the_mutant(repo, file, to, status):
     source = "SENT = []\ndef send(to, dry):\n    if not dry:\n        SENT.append(to)\n"
-    tests = """
+    earlier = dedent("""
         import pytest
         from bank import fees
         @pytest.mark.parametrize("to", range(9))
         def test_dry(to): fees.send(to, True)
-        """
+        """)
+    base = {"tests/test_fees.py": "from bank import fees\n", file: earlier}
     new = f"def test_send(): fees.send({to}, False); assert {to} in fees.SENT\n"
-    base = {"bank/fees.py": source.replace("not dry", "to"), "tests/test_fees.py": dedent(tests)}
-    project(repo, with_tests(tests + new, **{"bank/fees.py": source}), base)
+    change = with_tests(base["tests/test_fees.py"] + new, **{"bank/fees.py": source})
+    project(repo, change, base | {"bank/fees.py": source.replace("not dry", "to")})
+    [mutant] = mutate(repo, "--operators", "negate-condition", "-j1")["mutants"]
+    assert mutant["status"] == status == true_status(repo, mutant)
+
+
+@pytest.mark.parametrize(("to", "status"), [(0, "survived"), (20, "killed")])
+def test_nor_on_an_earlier_test_that_fails_for_want_of_another(repo, to, status):
+    source = "SENT = []\ndef send(to, dry):\n    if not dry:\n        SENT.append(to)\n"
+    earlier = """
+        import pytest
+        from bank import fees
+        def test_opens(): fees.OPEN = True
+        @pytest.mark.parametrize("to", range(9))
+        def test_dry(to): fees.send(to, fees.OPEN)
+        """
+    new = f"from bank.fees import *\ndef test_send(): send({to}, False); assert {to} in SENT\n"
+    base = {"bank/fees.py": source.replace("not dry", "to"), "tests/test_a.py": dedent(earlier)}
+    project(repo, with_tests(new, **{"bank/fees.py": source}), base)
     [mutant] = mutate(repo, "--operators", "negate-condition", "-j1")["mutants"]
     assert mutant["status"] == status == true_status(repo, mutant)

@@ -56,6 +56,44 @@ def test_a_plugin_that_objects_to_a_few_tests_kills_nothing(repo, strong, status
     assert set(verdicts(mutate(repo, "--max", "2")).values()) == {status}
 
 
+@pytest.mark.parametrize("runner", ["auto", "command"])
+@pytest.mark.parametrize(("style", "verdict"), [("native", "error"), ("short", "fail")])
+def test_a_plugin_that_objects_to_every_trial_kills_nothing(repo, runner, style, verdict):
+    hooks = f"""
+        import bank.fees
+        def pytest_sessionstart(session): assert session.config.option.tbstyle != "{style}"
+        """
+    files = {"conftest.py": hooks, "bank/fees.py": "RATE = 7 * 3\n"}
+    project(repo, with_tests("def test_nothing(): pass\n", **files))
+    report = mutate(repo, "--operators", "arithmetic-swap", "--runner", runner)
+    assert (report["verdict"], report["summary"]["killed"]) == (verdict, 0)
+
+
+@TWINS
+def test_what_pytest_looks_up_once_is_still_told_apart(repo, strong, status):
+    """Functions that share their code but not their defaults, and a plugin that comes late."""
+    tests = """
+        import pytest
+        from bank.fees import fee
+        HEARD = []
+        class Late:
+            def pytest_runtest_call(self, item): HEARD.append(item.name)
+        @pytest.fixture
+        def rate(): return 3
+        def made(*defaults):
+            def test(rate): assert rate == (defaults or [3])[0]
+            test.__defaults__ = defaults
+            return test
+        test_with_a_default, test_with_the_fixture = made(5), made()
+        def test_registers(pytestconfig): pytestconfig.pluginmanager.register(Late())
+        def test_is_heard(): assert HEARD
+        def test_fee(): CHECK(fee(7, 3) == 21)
+        """
+    other = {"other/conftest.py": "", "other/test_other.py": "def test_other(): pass\n"}
+    report = mutate(project(repo, with_tests(tests), other, strong=strong), "--max", "1", "-j1")
+    assert (report["runner"], *verdicts(report).values()) == ("fast", status)
+
+
 COVERED = "pytest -p pytest_cov.plugin --cov=bank --cov-fail-under=90"
 
 

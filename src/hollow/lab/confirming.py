@@ -74,7 +74,7 @@ class Confirmation:
             self._ruling.unproven = inquiry.at_risk(self._ruling.survived)
         elif inquiry.noticed:
             self._try_again(inquiry.rest)
-        elif self._was_warm:
+        elif self._was_warm and not inquiry.fail_together(self._group):
             self._rig.skips_collection = False  # the tests may miss a file that collection wrote
             self._ruling.again = [self._group]
         else:

@@ -58,11 +58,11 @@ class Inquiry:
             tuple([s for n, s in enumerate(ordered) if n >> bit & 1 == side] for side in (0, 1))
             for bit in range(max(len(near) - 1, 1).bit_length())
         ]
-        calm = (split for split in splits if not any(map(self._fail_together, split)))
+        calm = (split for split in splits if not any(map(self.fail_together, split)))
         first, second = next(calm, splits[0]) if len(splits) > 1 else splits[0]
         return first, second
 
-    def _fail_together(self, suspects: list[Suspect]) -> bool:
+    def fail_together(self, suspects: list[Suspect]) -> bool:
         rig, worker = self._judge.rig, self._worker
         tests = self._judge.coverage.ranked(suspects[0].mutant, self._failed)[:FEW_TESTS]
         if not (tests and rig.way(worker, "cold")):

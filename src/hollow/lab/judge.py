@@ -23,17 +23,14 @@ CHECKER_ONLY = Outcome("survived", detail="Only a check of the text failed; no t
 
 
 class Judge:
-    def __init__(self, rig: Rig, coverage: Coverage, *, assertions_only: bool) -> None:
+    def __init__(self, rig: Rig, coverage: Coverage) -> None:
         self.rig = rig
         self.coverage = coverage
         self.proof = Proof(rig)
         self.exits = Exits(rig)
         self.voucher = Voucher(rig)
         self.primer = Primer(rig)
-        self.screen = Screen(
-            rig, coverage, self.voucher, self.primer, assertions_only=assertions_only
-        )
-        self.assertions_only = assertions_only
+        self.screen = Screen(rig, coverage, self.voucher, self.primer)
         self.seen_to_survive: set[Mutant] = set()  # the whole command, beside the baseline
         self.tripped: dict[str, bool] = {}  # whether the command runs a file that we never saw run
 
@@ -92,10 +89,11 @@ class Judge:
         stranger = reach.is_stranger(killer)
         if killer and not self.exits.find_out(worker):  # so something else failed the command
             return voucher.alone(worker, trial, seen)
-        if voucher.is_self_contained(kill, seen) and (
-            not stranger or self._is_carried(worker, trial, killer, reach)
-        ):
-            return "stands"  # the baseline is its twin
+        # What trials add to the baseline may be why a run ends before any test has had its say.
+        is_like_baseline = bool(seen.failures) or rig.has_finished_a_test
+        is_twinned = is_like_baseline and voucher.is_self_contained(kill, seen)
+        if is_twinned and (not stranger or self._is_carried(worker, trial, killer, reach)):
+            return "stands"
         if kill.reason == "timeout" or stranger:
             return voucher.alone(worker, trial, seen)
         if killer not in rig.seen.tests:

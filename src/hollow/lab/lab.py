@@ -128,17 +128,16 @@ class Lab:
             self.start_baseline()
         assert self._baseline is not None
         baseline, settings = self._baseline.result(), self._settings
-        assertions_only = settings.kills == "assertion"
         rig = (NodeRig if baseline.seen.framework in FRAMEWORKS else Rig)(
             self.crew,
             baseline,
             timeout_s=settings.timeout_ms / 1000,
             short_cuts=settings.runner == "auto",
             forks_warm=forks_warm,
-            patient=assertions_only,
+            assertions_only=settings.kills == "assertion",
         )
         coverage = Coverage(baseline, rig.costs, self._sources, hints)
-        judge = Judge(rig, coverage, assertions_only=assertions_only)
+        judge = Judge(rig, coverage)
         if self._rehearsal and baseline.steady:
             judge.seen_to_survive = self._rehearsal.survivors(baseline.seen.exit.seconds)
         return judge

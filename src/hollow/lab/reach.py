@@ -88,6 +88,9 @@ class Coverage:
         for name, run in seen.tests.items():
             for site in run.hits:
                 self._tests[site].append(name)
+        self._ran_in: dict[str, list[str]] = defaultdict(list)
+        for name in seen.test_files.keys() & seen.tests.keys():
+            self._ran_in[seen.test_files[name]].append(name)
         # Their mutants are treated as early ones, which are imported after the fork.
         self._minding_forks = {p for p, s in sources.items() if MINDS_A_FORK.search(s.content)}
         observed = baseline.instrumented and bool(seen.commands)
@@ -185,8 +188,9 @@ class Coverage:
         """Each one's file as far as it, in the suite's order."""
         file_of, order = self._seen.test_files, self._order
         last = {file_of[name]: order[name] for name in self.in_order(file_of.keys() & set(tests))}
-        ran = (name for name in file_of if name in self._seen.tests)
-        return [name for name in ran if order[name] <= last.get(file_of[name], -1)]
+        return self.in_order(
+            name for file, end in last.items() for name in self._ran_in[file] if order[name] <= end
+        )
 
     def _namesakes(self, mutant: Mutant) -> list[str]:
         """The tests that share with the mutant's class or file a word that few tests have."""

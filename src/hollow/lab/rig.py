@@ -44,9 +44,9 @@ class Rig:
         timeout_s: float,
         short_cuts: bool,
         forks_warm: bool,
-        patient: bool,
+        assertions_only: bool,
     ) -> None:
-        """A `patient` trial goes on until an assertion fails, however many tests crash first."""
+        self.assertions_only = assertions_only  # so a trial goes on, however many tests crash
         self.crew = crew
         self.baseline = baseline
         self.seen = seen = baseline.seen
@@ -59,6 +59,7 @@ class Rig:
         self.is_lone_runner = plain or self.runs_only_tests or is_its_process
         self.costs = Costs(seen)
         self.test_seconds = self.costs.of(seen.tests)
+        self.start_up_s = max(0, seen.exit.seconds - self.test_seconds)
         self.most_hits_of_all = self.most_hits(seen.tests)
         self.can_narrow = baseline.instrumented and seen.sessions == 1 and bool(seen.test_files)
         self.short_cuts = short_cuts and self.can_narrow
@@ -73,9 +74,11 @@ class Rig:
         self._limit_s = min(LEAST_LIMIT_S + SLOWDOWN * seen.exit.seconds, self.upper_limit_s)
         share = psutil.virtual_memory().total // (crew.jobs + 1)
         self._memory = 2 * seen.exit.peak_memory + min(MEMORY_HEADROOM, share)
-        self._patience = 0 if seen.failures else 10**9 if patient else PATIENCE
+        self._patience = 0 if seen.failures else 10**9 if assertions_only else PATIENCE
         self.skips_collection = not seen.flags & BEFORE_THE_TESTS
+        self.has_finished_a_test = False  # in a trial that started where the baseline did
         self._twins: Counter[tuple[Way, bool]] = Counter()
+        self._forked_cold: set[Worker] = set()  # a twin that passed
         self._asked: set[Worker] = set()  # to start servers
 
     @property
@@ -123,7 +126,7 @@ class Rig:
         return self._trial(edits, list(self.seen.tests), self.seen.exit.seconds)
 
     def narrow(self, edits: Iterable[Edit], tests: Sequence[str], way: Way) -> Trial:
-        start_up_s = 0 if way == "warm" else max(0, self.seen.exit.seconds - self.test_seconds)
+        start_up_s = 0 if way == "warm" else self.start_up_s
         files = tuple(sorted({self.seen.test_files[name] for name in tests}))
         return replace(
             self._trial(
@@ -194,6 +197,8 @@ class Rig:
             seen = self.crew.run(worker, replace(trial, instrument=False, limits=limits))
             seen.exit = seen.exit._replace(runaway=True)
         self._twins[trial.way, True] += bool(seen.cleared)
+        if trial.terse and trial.way in ("cold", "command"):
+            self.has_finished_a_test |= any(r.outcome == "passed" for r in seen.tests.values())
         return seen
 
     def run_first_accepted(
@@ -211,6 +216,8 @@ class Rig:
         good = seen.passed and in_time and "missing" not in seen.flags
         if trial.tests is not None:
             self._twins[trial.way, good] += 1
+        if good and trial.way == "cold":
+            self._forked_cold.add(worker)
         return seen if good else None
 
     def can_afford(self, tests: Iterable[str]) -> bool:
@@ -221,9 +228,10 @@ class Rig:
         """As much of a trial in the suite's own order as its twin must run."""
         return trial
 
-    def twin_scope(self, worker: Worker, way: Way) -> object:
-        """Trials may share a clean twin where this is the same."""
-        return None if way == "command" else worker
+    def shares_twin(self, runner: Worker, worker: Worker, way: Way) -> bool:
+        """Whether a twin that one worker ran speaks for another's kill."""
+        is_sound = way == "command" or (way == "cold" and worker in self._forked_cold)
+        return is_sound or runner is worker
 
     def _is_trusted(self, way: Way) -> bool:
         return self.short_cuts and self._twins[way, False] < STRIKES + self._twins[way, True]

@@ -16,7 +16,7 @@ from hollow.lab.reading import BROKE_IMPORT, REFUSED, Outcome, read
 from hollow.lab.rig import Rig
 from hollow.lab.stalls import Stalled
 from hollow.lab.trial import Trial, Way
-from hollow.lab.vouching import Answer, Voucher
+from hollow.lab.vouching import Answer, Voucher, up_to
 from hollow.lab.worker import Worker
 from hollow.model import Mutant
 
@@ -42,20 +42,11 @@ class Manner(NamedTuple):
 
 
 class Screen:
-    def __init__(
-        self,
-        rig: Rig,
-        coverage: Coverage,
-        voucher: Voucher,
-        primer: Primer,
-        *,
-        assertions_only: bool,
-    ) -> None:
+    def __init__(self, rig: Rig, coverage: Coverage, voucher: Voucher, primer: Primer) -> None:
         self._rig = rig
         self._coverage = coverage
         self._voucher = voucher
         self._primer = primer
-        self._assertions_only = assertions_only
         self._lineup = Lineup(rig, coverage)
         self._tiny = rig.is_tiny
 
@@ -76,7 +67,7 @@ class Screen:
             if isinstance(found, Outcome | KilledApart):
                 return found
             break
-        if first.is_for_sleep and not self._assertions_only:
+        if first.is_for_sleep and not self._rig.assertions_only:
             return first
         return self.likely(worker, mutant, reach, Manner())
 
@@ -111,7 +102,7 @@ class Screen:
                 return self._unnoticed(mutant, reach, seen)
             if outcome.status == "invalid":
                 return outcome if outcome in (BROKE_IMPORT, REFUSED) or way == "command" else None
-            if self._assertions_only and outcome.reason != "assertion":
+            if rig.assertions_only and outcome.reason != "assertion":
                 return None
             if sharers := self._lineup.skipped_sharers(reach, trial, seen, outcome.killed_by):
                 return self.against(worker, mutant, reach, sharers, manner._replace(trim=False))
@@ -155,7 +146,7 @@ class Screen:
             return "unclear"
         if repeater and way == "warm" and voucher.is_self_contained(kill, seen):
             passes = seen.cleared >= {kill.killed_by, repeater} or voucher.by_twin(
-                worker, _up_to(kill, trial, seen), from_anyone=True
+                worker, up_to(kill.killed_by, trial, seen), from_anyone=True
             )
             return KilledApart(mutant, kill, repeated=False, test=repeater) if passes else "unclear"
         if rig.lacks_files(way):
@@ -172,14 +163,17 @@ class Screen:
         self, mutant: Mutant, reach: Reach, seen: Observation, kill: Outcome
     ) -> str | None:
         """The test that can repeat a kill in the suite's order."""
-        killer = kill.killed_by
+        killer, lent = kill.killed_by, self._rig.baseline.lent
         if not seen.failures or killer not in reach.tests:
             return None
-        if killer not in self._rig.baseline.lent or len(reach.tests) > FEW_TESTS:
+        if killer not in lent:
             return killer
         # Out of order, it may have filled a cache that it otherwise finds full.
-        first = killer if self._assertions_only else seen.failures[0].test
-        return first if first in reached_by(mutant, seen) & set(reach.tests) else None
+        first = killer if self._rig.assertions_only else seen.failures[0].test
+        ran_it = first in reached_by(mutant, seen) & set(reach.tests)
+        if len(reach.tests) <= FEW_TESTS:
+            return first if ran_it else None
+        return first if ran_it and first not in lent else killer
 
     def _unnoticed(self, mutant: Mutant, reach: Reach, seen: Observation) -> Unnoticed | None:
         baseline = self._rig.seen
@@ -213,7 +207,7 @@ class Screen:
         *,
         from_anyone: bool,
     ) -> Answer:
-        short = _up_to(kill, trial, seen)
+        short = up_to(kill.killed_by, trial, seen)
         if reach.is_stranger(kill.killed_by) or not self._voucher.is_self_contained(kill, seen):
             return self._voucher.alone(worker, short, seen)
         if not self._voucher.fails_again(worker, short, seen):
@@ -224,14 +218,3 @@ class Screen:
         return (
             "stands" if self._voucher.by_twin(worker, twin, from_anyone=from_anyone) else "unclear"
         )
-
-
-def _up_to(kill: Outcome, trial: Trial, seen: Observation) -> Trial:
-    """As much of a trial as led to the kill. A class's set-up fails before its tests start."""
-    ran = list(seen.tests)
-    never_started = not (ran or seen.failures) and seen.exit.ending == "exited"
-    if never_started or ("missing" in seen.flags and kill.killed_by not in (trial.tests or ())):
-        return replace(trial, tests=())  # its tests could not even be collected
-    if kill.killed_by not in ran:
-        return trial
-    return replace(trial, tests=tuple(ran[: ran.index(kill.killed_by) + 1]))

@@ -23,7 +23,7 @@ CHEAP_S = 0.05
 class Voucher:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
-        self._passed: dict[tuple[object, ...], list[Trial]] = defaultdict(list)
+        self._passed: dict[tuple[object, ...], list[tuple[Worker, Trial]]] = defaultdict(list)
         self._leaned_on: dict[tuple[Worker, object], Trial] = {}  # twins, for later kills
         self._passed_in_a_row: set[object] = set()
         self._rounds = 1
@@ -48,13 +48,13 @@ class Voucher:
     def by_twin(self, worker: Worker, trial: Trial, *, from_anyone: bool = False) -> bool:
         """A twin that passed also speaks for every shorter run of the same first tests. Another
         worker's will do for a kill that the suite's own order has yet to confirm."""
-        tests = trial.tests or ()
-        scope = None if from_anyone else self._rig.twin_scope(worker, trial.way)
-        passed = self._passed[scope, trial.way, trial.primed, trial.files]
-        if earlier := next((twin for twin in passed if _begins_with(twin, tests)), None):
-            if trial.way == "warm" and not from_anyone:
-                self._leaned_on[worker, earlier.tests] = earlier
-            return True
+        passed = self._passed[trial.way, trial.primed, trial.files]
+        for runner, earlier in passed:
+            fits = from_anyone or self._rig.shares_twin(runner, worker, trial.way)
+            if fits and _begins_with(earlier, trial.tests or ()):
+                if trial.way == "warm" and not from_anyone:
+                    self._leaned_on[worker, earlier.tests] = earlier
+                return True
         if not (twin := self._rig.twin(worker, trial)):
             return False
         # A tiny suite's one twin speaks for every kill, so it is worth making sure of.
@@ -62,7 +62,7 @@ class Voucher:
         if not all(self._rig.twin(worker, trial) for _ in range(repeats)):
             self._note_chance()
             return False
-        passed.append(trial)
+        passed.append((worker, trial))
         return True
 
     def old_twins_hold(self) -> bool:
@@ -86,10 +86,11 @@ class Voucher:
 
     def is_beyond_chance(self, worker: Worker, trial: Trial, killer: str | None) -> bool:
         """Whether this test fails time after time with the edit, and never without."""
-        rig, rounds = self._rig, range(ROUNDS_WHEN_FLAKY)
-        runs = (rig.run(worker, trial) for _ in rounds)
-        fails = all(killer in (failure.test for failure in seen.failures) for seen in runs)
-        return fails and all(rig.twin(worker, trial) for _ in rounds)
+        rig = self._rig
+        runs = (rig.run(worker, trial) for _ in range(ROUNDS_WHEN_FLAKY))
+        if not all(killer in (failure.test for failure in seen.failures) for seen in runs):
+            return False
+        return self._twins_pass(worker, trial, at_first=ROUNDS_WHEN_FLAKY)
 
     def repeats(self, worker: Worker, trial: Trial) -> bool:
         """Whether a few tests fail alone too, while their twin passes."""
@@ -120,10 +121,10 @@ class Voucher:
             crew.serial = True
         return self._twins_pass(worker, clean)
 
-    def _twins_pass(self, worker: Worker, trial: Trial) -> bool:
-        """Two in a row at first, or a test that fails every other time would fit the pattern."""
-        key = (trial.way, trial.tests, self._rounds)
-        rounds = self._rounds + (key not in self._passed_in_a_row)
+    def _twins_pass(self, worker: Worker, trial: Trial, *, at_first: int = 2) -> bool:
+        """Several in a row at first, or a test that fails every other time would get by."""
+        key = (trial.way, trial.tests, self._rounds, at_first)
+        rounds = self._rounds if key in self._passed_in_a_row else max(at_first, self._rounds + 1)
         if not all(self._rig.twin(worker, trial) for _ in range(rounds)):
             return False
         self._passed_in_a_row.add(key)
@@ -137,6 +138,17 @@ class Voucher:
             self.saw_flakiness = self._rig.crew.serial = True
         else:
             self._note_chance()  # no other worker is to blame
+
+
+def up_to(killer: str | None, trial: Trial, seen: Observation) -> Trial:
+    """As much of a trial as led to the kill. A class's set-up fails before its tests start."""
+    ran = list(seen.tests)
+    never_started = not (ran or seen.failures) and seen.exit.ending == "exited"
+    if never_started or ("missing" in seen.flags and killer not in (trial.tests or ())):
+        return replace(trial, tests=())  # its tests could not even be collected
+    if killer not in ran:
+        return trial
+    return replace(trial, tests=tuple(ran[: ran.index(killer) + 1]))
 
 
 def _begins_with(trial: Trial, tests: tuple[str, ...]) -> bool:

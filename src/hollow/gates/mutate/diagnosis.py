@@ -178,7 +178,7 @@ class Diagnostician:
 
     def _least_seconds(self, trial: Trial) -> float:
         rig = self._rig
-        start_up_s = rig.seen.exit.seconds - rig.test_seconds if trial.way == "command" else 0
+        start_up_s = rig.start_up_s if trial.way == "command" else 0
         tests = list(rig.seen.tests if trial.tests is None else trial.tests)
         return start_up_s + rig.costs.of(tests, beside=tests[0] if trial.primed else "")
 

@@ -40,9 +40,8 @@ class NodeRig(Rig):
     @cached_property
     def seconds_a_file(self) -> float:  # type: ignore[override]
         """Mocha starts once. The others start a process or a context for each file."""
-        start_up_s = self.seen.exit.seconds - self.test_seconds
         is_dear = not self._is_one_process and self._tests_by_file
-        return max(Rig.seconds_a_file, start_up_s / len(self._tests_by_file) if is_dear else 0)
+        return max(Rig.seconds_a_file, self.start_up_s / len(self._tests_by_file) if is_dear else 0)
 
     @property
     def ends_as_its_runner(self) -> bool:
@@ -138,8 +137,7 @@ class NodeRig(Rig):
     def _is_cheap(self, missed: set[str], killer: str, edit: Edit) -> bool:
         budget_s = DEAR_REPEAT_S
         if self._runs_edit(killer, edit):
-            start_up_s = self.seen.exit.seconds - self.test_seconds
-            budget_s = min(budget_s, max(CHEAP_REPEAT_S, SHARE_OF_START * start_up_s))
+            budget_s = min(budget_s, max(CHEAP_REPEAT_S, SHARE_OF_START * self.start_up_s))
         return sum(self.seen.tests[name].seconds for name in missed) < budget_s
 
     @property
@@ -201,10 +199,9 @@ class NodeRig(Rig):
         last = max(n for n, name in enumerate(tests) if self.seen.test_files[name] == file)
         return replace(trial, tests=tests[: last + 1], left_out=self._all_but(tests[: last + 1]))
 
-    def twin_scope(self, worker: Worker, way: Way) -> object:
+    def shares_twin(self, runner: Worker, worker: Worker, way: Way) -> bool:
         """Where a trial may leave what cannot be undone, each kill needs a twin of its own."""
-        is_spoilable = self._is_spoilable or SPOILABLE in self.seen.flags
-        return object() if way == "cold" and is_spoilable else None
+        return not (way == "cold" and (self._is_spoilable or SPOILABLE in self.seen.flags))
 
     def narrow(self, edits: Iterable[Edit], tests: Sequence[str], way: Way) -> Trial:
         """Whole files, less their slow tests, so that mutants can share a clean twin."""
