@@ -235,6 +235,24 @@ def test_no_pass_rests_on_a_value_from_import_that_a_test_resets(repo, command, 
     assert mutant["status"] == status == true_status(repo, mutant)
 
 
+@pytest.mark.parametrize(("earlier", "verdict"), [("count=5", "fail"), ("", "pass")])
+def test_nor_does_a_score_that_a_second_command_lifts(repo, earlier, verdict):
+    change = with_tests(
+        "from bank import fees\ndef test_count(): assert fees.TILL['count'] == 5\n",
+        **{
+            "bank/fees.py": "TILL = dict(count=3 + 2)\ndef unused(a):\n    return a * 2\n",
+            "shop/prices.py": "def price():\n    return 5 * 8 + 2\n",
+            # An exception earns the statement a second mutant, which the score had not counted on.
+            "shop/test_prices.py": "import prices\ndef test_it(): assert {42: 1}[prices.price()]",
+        },
+    )
+    early = f"from bank.fees import TILL as till\ndef test_leaks(): till.update({earlier})\n"
+    project(repo, change, {"tests/test_early.py": "import time\ntime.sleep(0.3)\n" + early})
+    words = ("--operators", "arithmetic-swap", "--test-cmd-for", "shop=pytest .", "-j1")
+    report = mutate(repo, *words, "--min-score", "70", command="pytest tests")
+    assert report["verdict"] == verdict
+
+
 @pytest.mark.parametrize(
     ("source", "name", "earlier", "status"),
     [

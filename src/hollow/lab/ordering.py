@@ -71,19 +71,21 @@ def shared_out(
 
 def _by_process(seen: Observation, kills: Sequence[KilledApart]) -> list[list[KilledApart]]:
     shares: dict[int, list[KilledApart]] = {}
-    for apart in sorted(kills, key=lambda apart: seen.tests[apart.test].started):
+    for apart in kills:
         shares.setdefault(seen.tests[apart.test].process, []).append(apart)
     return list(shares.values())
 
 
 def walk(rig: Rig, worker: Worker, kills: Sequence[KilledApart], *, in_place: bool) -> Trial:
     """The clean suite, or one process's share of it, as far as the last of these killers."""
-    runs, last = rig.seen.tests, kills[-1].test
+    runs, killers = rig.seen.tests, {apart.test for apart in kills}
     if rig.seen.parallel:
-        tests = [name for name, run in runs.items() if run.process == runs[last].process]
+        process = runs[kills[0].test].process
+        tests = [name for name, run in runs.items() if run.process == process]
     else:
         tests = [name for name in rig.seen.test_files if name in runs]
-    trial = rig.narrow([], tests[: tests.index(last) + 1], "warm")
+    last = max(index for index, name in enumerate(tests) if name in killers)
+    trial = rig.narrow([], tests[: last + 1], "warm")
     forks: list[Way] = ["warm", "cold"]
     fit = (way for way in forks if not rig.lacks_files(way) and rig.way(worker, way))
     way: Way = next(fit, "command")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import filterfalse
 from threading import Lock
 from typing import Literal
 
@@ -25,7 +26,7 @@ class Repeats:
         self._submit = partial(judge.rig.crew.submit, priority=Turn.WALK)
         self._answer = answer
         self._has_run_whole = False
-        self._late: list[list[KilledApart]] = []  # each is waiting for a walk of its own
+        self._late: list[KilledApart] = []  # their walks are queued, but they may yet get a ride
         self._lock = Lock()
         self._forks = judge.rig.can_fork_in_mid_suite  # until one could not be made
 
@@ -48,11 +49,8 @@ class Repeats:
     def board(self, group: list[Suspect], given: list[KilledApart]) -> list[KilledApart]:
         """The kills that this group's run carries: those it was given, and those that came too
         late for that, but for any that it would get in the way of."""
-        unfit, kills = fixed_in(group), list(given)
-        with self._lock:
-            for share in self._late:
-                kills += (apart for apart in share if apart.place not in unfit)
-                share[:] = (apart for apart in share if apart.place in unfit)
+        unfit = fixed_in(group)
+        kills = given + self._take_late(lambda apart: apart.place not in unfit)
         self._repeat_elsewhere(barred := [apart for apart in kills if self._clash(group, apart)])
         return [apart for apart in kills if apart not in barred]
 
@@ -78,8 +76,17 @@ class Repeats:
         seen = self._rig.seen
         for share in shares:
             if may_ride and not (seen.failures or seen.parallel):
-                self._late.append(share)
-            self._submit(partial(self._walk_what_is_left, share))
+                with self._lock:
+                    self._late += share
+                self._submit(partial(self._walk_what_is_left, set(share)))
+            else:
+                self._submit(partial(self._walk, share))
+
+    def _take_late(self, is_wanted: Callable[[KilledApart], bool]) -> list[KilledApart]:
+        with self._lock:
+            taken = list(filter(is_wanted, self._late))
+            self._late = list(filterfalse(is_wanted, self._late))
+        return taken
 
     def _start_clean_run(self, kills: list[KilledApart]) -> list[KilledApart]:
         """The suite must be seen to pass anyway. Returns the kills that this run does not carry."""
@@ -93,10 +100,8 @@ class Repeats:
         rig.crew.submit_to_first(run)
         return [apart for apart in kills if apart.test not in rig.baseline.lent]
 
-    def _walk_what_is_left(self, share: list[KilledApart], worker: Worker) -> None:
-        with self._lock:
-            kills, share[:] = list(share), []
-        if kills:
+    def _walk_what_is_left(self, share: set[KilledApart], worker: Worker) -> None:
+        if kills := self._take_late(share.__contains__):
             self._walk(kills, worker)
 
     def _walk(self, kills: list[KilledApart], worker: Worker) -> None:
