@@ -85,8 +85,7 @@ def suspect(code, line=1, **facts):
         ("A = [|1,|", ROW, "B = [|A,|]", ROW, False),
         ("A = [|1,|", ROW, "|2|]", NUMBER | {"statement": 0}, True),
         ("A = [|1,|", LOCAL_ROW, "|2,|]", LOCAL_ROW, True),
-        ("A = [|1,|", LOCAL_ROW | TRIED, "|2,|]", LOCAL_ROW | {"statement": 0}, True),
-        ("A = [|1,|", LOCAL_ROW | TRIED, "|2,|]", LOCAL_ROW | TRIED | {"statement": 0}, False),
+        ("return [|1|],", LOCAL_ROW | TRIED, "[|2|]", LOCAL_ROW | TRIED | {"statement": 0}, True),
     ],
 )
 def test_clashes(first, its, second, theirs, clash):

@@ -29,6 +29,15 @@ class Costs:
             needed.update(self._needs.get(name, ()))
         return seconds + sum(map(self._fixtures.__getitem__, needed - self._needs[beside]))
 
+    def within(self, seconds: float, tests: Iterable[str]) -> list[str]:
+        """As many as fit, from the first."""
+        chosen: list[str] = []
+        for name in tests:
+            if (own := self.of([name], beside=chosen[-1] if chosen else "")) <= seconds:
+                chosen.append(name)
+                seconds -= own
+        return chosen
+
     def slow_session_fixtures(self, test: str) -> set[str]:
         slow = (
             need for need in self._needs.get(test, ()) if self._fixtures[need] > WORTH_PRIMING_S

@@ -71,8 +71,7 @@ class Suspect(Struct, frozen=True, eq=False):
     def _are_two_rows(self, other: Suspect) -> bool:
         """Two entries that are dropped from one table."""
         operators = {self.mutant.operator, other.mutant.operator}
-        were_tried = self.screened.complete and other.screened.complete
-        return operators == {"array-literal-shrink"} and (were_tried or not self.reach.in_function)
+        return operators == {"array-literal-shrink"} and not self.reach.in_function
 
     def _diverts(self, other: Suspect) -> bool:
         return bool(sites_of(other.mutant, self.screened.diverts, wire.IN_FUNCTION))

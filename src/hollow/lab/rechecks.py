@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from hollow.lab import stalls
 from hollow.lab.judge import Judge
 from hollow.lab.ordering import KilledApart
 from hollow.lab.reading import Outcome, read
@@ -14,6 +13,7 @@ from hollow.model import Mutant
 WAYS: tuple[Way, ...] = ("warm", "cold", "command")
 SHARE_OF_A_RUN = 0.1
 LEAST_S = 0.5
+NEIGHBOURS_S = 0.1
 
 
 def dies_in_order(judge: Judge, mutant: Mutant, kill: Outcome, worker: Worker) -> bool:
@@ -38,32 +38,28 @@ def forerunners(judge: Judge, apart: KilledApart) -> list[str]:
     """The earlier tests that run the statement. They did so unedited before the killer's detour,
     and with the mutant they may leave just what makes it pass. Of other files, as many as are
     affordable, from the first: those are the ones that fill caches."""
-    rig, coverage = judge.rig, judge.coverage
-    reaching = coverage.in_order({*coverage.of(apart.mutant).tests, apart.test})
+    rig, coverage, file_of = judge.rig, judge.coverage, judge.rig.seen.test_files
+    reaching = coverage.in_order({*coverage.of(apart.mutant).tests, apart.test} & file_of.keys())
     earlier = reaching[: reaching.index(apart.test)] if apart.kill.reason != "timeout" else []
-    file_of, left_s = rig.seen.test_files, max(rig.whole_run_s * SHARE_OF_A_RUN, LEAST_S)
-    chosen = []
-    for name in filter(file_of.__contains__, earlier):
-        seconds = 0 if file_of[name] == file_of[apart.test] else rig.costs.of([name])
-        if seconds <= left_s:
-            chosen.append(name)
-            left_s -= seconds
-    return chosen
+    own = [name for name in earlier if file_of[name] == file_of[apart.test]]
+    others = (name for name in earlier if file_of[name] != file_of[apart.test])
+    return rig.costs.within(max(rig.whole_run_s * SHARE_OF_A_RUN, LEAST_S), others) + own
 
 
 def dies_after_forerunners(judge: Judge, apart: KilledApart, worker: Worker) -> bool:
-    """A trial that stalls is given up, since the detour has shown a quicker death."""
-    rig, tests = judge.rig, [*forerunners(judge, apart), apart.test]
-    for way in (way for way in WAYS if way == "command" or rig.way(worker, way)):
-        trial = replace(rig.narrow([apart.mutant.edit], tests, way), patience=1)
-        try:
-            seen = stalls.run(rig, worker, replace(trial, may_give_up=True))
-        except stalls.Stalled:
-            return True
-        if "refused" in seen.flags:
-            continue
-        if not seen.failures or (killer := seen.failures[0].test) == apart.test:
-            return bool(seen.failures) or seen.exit.ending != "exited"
-        # Any other test may have failed for want of those that were left out.
-        return judge.voucher.by_twin(worker, up_to(killer, trial, seen))
-    return False
+    """They bring their neighbours, which may set up for them or clear up after them."""
+    rig, coverage = judge.rig, judge.coverage
+    tests = {*forerunners(judge, apart), apart.test}
+    neighbours = (name for name in coverage.with_forerunners(tests) if name not in tests)
+    in_order = coverage.in_order(tests.union(rig.costs.within(NEIGHBOURS_S, neighbours)))
+    trials = (
+        replace(rig.narrow([apart.mutant.edit], in_order, way), patience=1)
+        for way in WAYS
+        if way == "command" or rig.way(worker, way)
+    )
+    trial, seen = rig.run_first_accepted(worker, map(judge.screen.clearing_killers, trials))
+    kill = read(seen, apart.mutant.file, rig.seen)
+    if not kill or kill.status != "killed":
+        return False
+    killer = kill.killed_by
+    return killer in seen.cleared or judge.voucher.by_twin(worker, up_to(killer, trial, seen))

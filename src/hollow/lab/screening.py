@@ -90,8 +90,7 @@ class Screen:
             trial = rig.narrow([mutant.edit], chosen, way)
             trial = replace(trial, may_give_up=manner.may_give_up)
             if way == "warm" and manner.defer and rig.can_fork_in_mid_suite:
-                trial = self._primer.primed(worker, trial, reach)
-                trial = replace(trial, reruns=tuple(self._rerunnable.intersection(tests)))
+                trial = self.clearing_killers(self._primer.primed(worker, trial, reach))
             seen = stalls.run(rig, worker, trial)
             if seen.flags & {"refused", "missing", "stale"} and not (seen.failures or seen.broke):
                 continue
@@ -116,6 +115,12 @@ class Screen:
                         break
                 return again
         return None
+
+    def clearing_killers(self, trial: Trial) -> Trial:
+        """Let a warm fork be its own twin."""
+        can_rerun = trial.way == "warm" and self._rig.can_fork_in_mid_suite
+        quick = self._rerunnable.intersection(trial.tests or ()) if can_rerun else ()
+        return replace(trial, reruns=tuple(quick))
 
     @cached_property
     def _rerunnable(self) -> set[str]:

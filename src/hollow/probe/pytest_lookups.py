@@ -7,6 +7,7 @@ from os.path import isabs
 from types import FunctionType, MethodType
 from typing import Any
 
+import pluggy
 from _pytest import compat, nodes, python
 
 
@@ -46,10 +47,9 @@ def read_each_signature_once() -> None:
 
 
 def choose_each_files_hooks_once(session: Any) -> None:
-    """After collection, only a new plugin can change which conftests speak for a file."""
-    choose, plugins = session.gethookproxy, session.config.pluginmanager._name2plugin
-    kept = lru_cache(maxsize=None)(lambda path, _: choose(path))
-    session.gethookproxy = lambda path: kept(path, len(plugins))
+    """For after collection, when it is settled which conftests speak for a file."""
+    if hasattr(pluggy, "HookCaller"):  # before that, a choice of hooks missed later plugins
+        session.gethookproxy = lru_cache(maxsize=None)(session.gethookproxy)
 
 
 def _plain_function(target: Any) -> FunctionType | None:

@@ -18,9 +18,8 @@ from .state import state
 RECORDER = "__hollow_witness__"
 MAX_VALUES = 400  # in one test
 MAX_CALLS = 8  # that run the statement
-MAX_ENTRIES = 200  # whether or not they do
+EAGER_CALLS = 16  # whose arguments are shown before it is known whether they do
 MAX_FIELDS = 50
-OWNERS = ("self", "cls")
 
 
 def add_recorders(tree: Any) -> None:
@@ -63,18 +62,17 @@ class Recorder:
     def enter(self) -> None:
         self._notice_test()
         self._entries += 1
-        if self._calls < MAX_CALLS and self._entries <= MAX_ENTRIES:
+        if self._calls < MAX_CALLS:
             frame = sys._getframe(1)
             given = _arguments(frame)
-            shown = _shown(given, [name for name in given if name not in OWNERS])
+            shown = _shown(given, is_late=False) if self._entries <= EAGER_CALLS else None
             self._open[id(frame)] = {"given": given, "shown": shown, "results": [], "ran": False}
 
     def reached(self) -> None:
-        call = self._open.get(id(sys._getframe(1)))
-        if call and not call["ran"]:
-            # An owner is large, and only compared, so it waits until the call is known to matter.
-            call["shown"] += _shown(call["given"], [n for n in OWNERS if n in call["given"]])
+        if call := self._open.get(id(sys._getframe(1))):
             call["ran"] = True
+            if call["shown"] is None:
+                call["shown"] = _shown(call["given"], is_late=True)
 
     def result(self, verb: str, value: Any) -> Any:
         frame = sys._getframe(1)
@@ -119,8 +117,14 @@ def _arguments(frame: FrameType) -> dict[str, Any]:
     return {mark + name: local.get(name) for mark, name in zip(marks, code.co_varnames)}
 
 
-def _shown(given: dict[str, Any], names: list[str]) -> list[tuple[str, tuple[Any, ...]]]:
-    return [(name, tuple(values.show(given[name], name))) for name in names]
+def _shown(given: dict[str, Any], *, is_late: bool) -> list[tuple[str, tuple[Any, ...]]]:
+    """Late in a call, it may have changed a list that it was given."""
+    shown = []
+    for name, value in given.items():
+        text, digest, is_literal = values.show(value, name)
+        is_as_given = not is_late or value is None or type(value) in values.ATOMS
+        shown.append((name, (text, digest, is_literal and is_as_given)))
+    return shown
 
 
 def _placed(new: Any, old: Any) -> Any:
