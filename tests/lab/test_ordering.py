@@ -393,17 +393,40 @@ def test_no_pass_rests_on_earlier_tests_that_ran_without_the_mutant(repo, file, 
 
 
 @pytest.mark.parametrize(("to", "status"), [(0, "survived"), (20, "killed")])
-def test_nor_on_an_earlier_test_that_fails_for_want_of_another(repo, to, status):
-    source = "SENT = []\ndef send(to, dry):\n    if not dry:\n        SENT.append(to)\n"
-    earlier = """
-        import pytest
-        from bank import fees
-        def test_opens(): fees.OPEN = True
-        @pytest.mark.parametrize("to", range(9))
-        def test_dry(to): fees.send(to, fees.OPEN)
+@pytest.mark.parametrize(
+    ("first", "each", "sent", "last"),
+    [
+        pytest.param("S.add(1)", "assert S", "to", "pass", id="they need a set-up"),
+        pytest.param("S.add(1)", "pass", "max(S) * to", "pass", id="the mutant needs one"),
+        pytest.param("pass", "S.add(1)", "to", "S.clear()", id="the killer needs a clear-up"),
+        pytest.param("pass", "pass", "time.sleep(0.1) or to", "pass", id="they are slowed"),
+    ],
+)
+def test_nor_on_how_they_fare_without_the_others(repo, first, each, sent, last, to, status):
+    source = f"""
+        import time
+        SENT, S = [], set()
+        def send(to, dry):
+            if not dry:
+                SENT.append({sent})
         """
-    new = f"from bank.fees import *\ndef test_send(): send({to}, False); assert {to} in SENT\n"
-    base = {"bank/fees.py": source.replace("not dry", "to"), "tests/test_a.py": dedent(earlier)}
+    earlier = f"""
+        import pytest
+        from bank.fees import *
+        def test_first(): {first}
+        @pytest.mark.parametrize("to", range(9))
+        def test_dry(to): send(to, True); {each}
+        def test_last(): {last}
+        """
+    new = f"""
+        from bank.fees import *
+        def test_send():
+            assert not ("clear" in "{last}" and S)
+            S.add(1); send({to}, False); S.clear()
+            assert {to} in SENT
+        """
+    base = {"bank/fees.py": source.replace("not dry", "to"), "tests/test_a.py": earlier}
+    base = {name: dedent(text) for name, text in base.items()}
     project(repo, with_tests(new, **{"bank/fees.py": source}), base)
     [mutant] = mutate(repo, "--operators", "negate-condition", "-j1")["mutants"]
     assert mutant["status"] == status == true_status(repo, mutant)

@@ -1,7 +1,7 @@
 """What happens as the project is imported is the same in a short cut as in the command."""
 
 import pytest
-from projects import TWINS, mutate, project, true_status
+from projects import TWINS, mutate, project, true_status, with_tests
 
 LIBRARY = """
     import logging, warnings
@@ -117,3 +117,24 @@ def test_code_that_looks_out_for_a_fork_sees_none(repo, owner, status):
     mutants = mutate(repo, "--max", "0", "-j1")["mutants"]
     [mutant] = [mutant for mutant in mutants if mutant["mutated"] == "False"]
     assert mutant["status"] == status == true_status(repo, mutant)
+
+
+@TWINS
+@pytest.mark.parametrize("command", ["pytest", "sh -c pytest"])
+def test_a_temp_folder_from_start_up_is_there_in_a_warm_fork(
+    repo, tmp_path, command, strong, status
+):
+    (marks := tmp_path / "marks").mkdir()
+    tests = f"""
+        import os, tempfile
+        from bank.fees import fee
+        IMPORTER, FOLDER = os.getpid(), tempfile.mkdtemp(dir=tempfile.mkdtemp())
+        def test_fee():
+            assert os.stat(FOLDER).st_mode & 0o777 == 0o700
+            if fee(7, 3) != 21 and os.getpid() != IMPORTER:
+                os.mkfifo(f"{marks}/{{os.urandom(4).hex()}}")
+            CHECK(fee(7, 3) == 21)
+        """
+    project(repo, with_tests(tests), strong=strong)
+    [mutant] = mutate(repo, "--operators", "arithmetic-swap", "-j1", command=command)["mutants"]
+    assert (mutant["status"], any(marks.iterdir())) == (status, True)

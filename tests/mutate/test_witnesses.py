@@ -147,3 +147,12 @@ def test_a_path_keeps_the_part_that_no_environment_variable_holds(repo):
     [mutant] = survivors(repo, source, test, "--operators", "null-return", env=env)
     assert mutant["witness"]["original"] == "'<hidden>/rates'"
     assert "s3cr3t" not in json.dumps(mutant)
+
+
+@pytest.mark.parametrize(("before", "assertion"), [(0, "assert last([3]) == 6"), (300, None)])
+def test_a_late_call_has_its_witness_but_no_assertion_on_a_list(repo, before, assertion):
+    source = "def last(items):\n    if items:\n        return items[-1] * 2\n"
+    test = f"def test_last(): [last([]) for _ in range({before})], last([3])"
+    [mutant] = survivors(repo, source, test, "--operators", "arithmetic-swap")
+    assert mutant["witness"]["summary"] == "In test_last, last([3]) returned 1.5 instead of 6."
+    assert mutant["witness"]["assertion"] == assertion

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from hollow.lab.process import Exit
-from hollow.probe.wire import IN_PASSING
+from hollow.probe.wire import AWAITED, IN_PASSING
 
 Event = tuple[str, int, float, tuple[Any, ...]]  # kind, process, time, details
 
@@ -50,6 +50,7 @@ class TestRun(Struct):
     hits: dict[str, int] = {}
     most_hits: int = 0  # of one site
     outward: bool = False
+    only_awaits: bool = True  # it reaches outward, if at all, for children that we can see into
     process: int = 0
 
 
@@ -109,6 +110,17 @@ class Observation(Struct):
         run = self.tests.get(test or "")
         own = run.outward if run else "outward" in self.flags
         return own or "outward-for-all" in self.flags
+
+    def may_collide(self, test: str | None) -> bool:
+        """Whether another worker's tests could get in this one's way."""
+        run = self.tests.get(test or "")
+        is_apart = run and run.only_awaits and not self.flags & {"outward-for-all", "unseen-driver"}
+        return self.reached_outward(test) and not is_apart
+
+    def or_running(self, test: str | None) -> str | None:
+        """For what a child reports, since it cannot know which test started it."""
+        latest = next(reversed(self.tests), None)
+        return test or (latest if latest and self.tests[latest].outcome is None else None)
 
 
 def observe(exit: Exit, events: Iterable[Event]) -> Observation:
@@ -181,11 +193,11 @@ def _note(seen: Observation, kind: str, pid: int, details: tuple[Any, ...]) -> N
             seen.read.update(read)
             seen.listed.update(listed)
         case "value", (test, value, operands):
-            seen.values.setdefault(test, []).append((Shown(*value), operands))
+            seen.values.setdefault(seen.or_running(test), []).append((Shown(*value), operands))
         case "call", (test, *parts, state):
             arguments, results = ([(word, Shown(*v)) for word, v in part] for part in parts)
             after = {path: Shown(*value) for path, value in state.items()}
-            seen.calls.setdefault(test, []).append(Call(arguments, results, after))
+            seen.calls.setdefault(seen.or_running(test), []).append(Call(arguments, results, after))
         case _, ():
             seen.flags.add(kind)
 
@@ -213,8 +225,10 @@ def _attribute(seen: Observation, loose: list[Event]) -> None:
         if kind == "outward":
             for run in running:
                 run.outward = True
+                run.only_awaits &= details == (AWAITED,)
             if not running:
-                seen.flags.add("outward" if details == (IN_PASSING,) else "outward-for-all")
+                is_passing = details in ((AWAITED,), (IN_PASSING,))
+                seen.flags.add("outward" if is_passing else "outward-for-all")
         elif kind == "hits":
             if pid not in brief:
                 (seen.shared if starts and starts[0] <= time else seen.early).update(details[0])

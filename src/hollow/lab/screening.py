@@ -149,7 +149,8 @@ class Screen:
             return None  # it found a cache full, which a test that was left out may change
         if not repeater and rig.repeats_in_order and self._lineup.is_shuffled(seen, kill.killed_by):
             return "unclear"
-        if repeater and way == "warm" and voucher.is_self_contained(kill, seen):
+        is_contained = voucher.is_self_contained(kill, seen, to_be_repeated=True)
+        if repeater and way == "warm" and is_contained:
             passes = seen.cleared >= {kill.killed_by, repeater} or voucher.by_twin(
                 worker, up_to(kill.killed_by, trial, seen), from_anyone=True
             )

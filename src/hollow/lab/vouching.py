@@ -31,11 +31,15 @@ class Voucher:
         self.saw_flakiness = not rig.baseline.steady
         self.leans_on_old_twin = False
 
-    def is_self_contained(self, kill: Outcome, seen: Observation) -> bool:
-        """Whether nothing but the code in the copy can have decided this failure."""
-        rig = self._rig
+    def is_self_contained(
+        self, kill: Outcome, seen: Observation, *, to_be_repeated: bool = False
+    ) -> bool:
+        """Whether nothing but the code in the copy can have decided this failure. For one that is
+        to be repeated anyway, that code may have run in a child."""
         stalled = kill.reason == "timeout" and not seen.exit.runaway
-        outward = any(run.reached_outward(kill.killed_by) for run in (seen, rig.seen))
+        allows_child = to_be_repeated and kill.detail != "TimeoutExpired"
+        is_exposed = Observation.may_collide if allows_child else Observation.reached_outward
+        outward = any(is_exposed(run, kill.killed_by) for run in (seen, self._rig.seen))
         return not self.saw_flakiness and not (stalled or outward or kill.reason == "exit-code")
 
     def fails_again(self, worker: Worker, trial: Trial, first: Observation) -> bool:

@@ -104,7 +104,7 @@ class Worker:
         return not all(map(wire.is_a_tools_own, self.copy.undo_run()))
 
     def has_temp_files(self) -> bool:
-        return any((self._desk / "tmp").iterdir())
+        return any(files for _, _, files in os.walk(self._desk / "tmp"))
 
     def stop_after(self, tests: int) -> None:
         """Tell the baseline under way that it need run only so many tests."""

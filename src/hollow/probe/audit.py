@@ -10,7 +10,7 @@ import os
 import sys
 from _weakref import ref
 
-from . import inputs, loading, variables, wire
+from . import children, inputs, loading, variables, wire
 from .inputs import DEVICES, absolute
 from .state import state
 
@@ -90,6 +90,7 @@ def leave_if_bound_inside() -> None:
 def _imported(name: str, *_: object) -> None:
     if name in wire.UNSEEN_DRIVERS:
         leave_if_bound_inside()
+        state.emit("unseen-driver")
 
 
 def _outward(*_: object, how: int = wire.LASTING) -> None:
@@ -136,7 +137,7 @@ def _spawned(*call: Any) -> None:
     for word in words:
         if word.startswith("/") and os.path.isfile(word):
             inputs.note_read(word)
-    _forked()
+    _outward(how=wire.AWAITED if children.is_awaited_python(call[0]) else wire.IN_PASSING)
 
 
 def _bound(socket: object, address: Any) -> None:
@@ -179,7 +180,7 @@ def _removed(path: Any, folder: int) -> None:
 def _changed(path: Any, *_: object) -> None:
     path, plan = absolute(path), state.plan
     if plan.record and not state.has_tested and (name := state.in_copy(path)):
-        _note_early_write(name)
+        note_early_write(name)
     if f"{path}/".startswith(plan.links_out):
         raise Trespass(f"hollow does not let the tests write through a link; open {path} read-only")
     if state.before_changing:
@@ -195,13 +196,7 @@ def _changed(path: Any, *_: object) -> None:
         raise Trespass(f"hollow does not let the tests write to {path}; use a relative path")
 
 
-def note_temp_files() -> None:
-    folder = f"{state.desk}/tmp"
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        _note_early_write(name)
-
-
-def _note_early_write(path: str) -> None:
+def note_early_write(path: str) -> None:
     """A later fork of this process would find it gone."""
     if not (state.wrote_early or wire.is_a_tools_own(path)):
         state.wrote_early = True

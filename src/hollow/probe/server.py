@@ -14,7 +14,7 @@ import sys
 import threading
 import warnings
 
-from . import descriptors, patterns, preloading, swap, wire
+from . import descriptors, patterns, preloading, swap, temp_folder, wire
 from .state import state
 
 standard_streams = descriptors.streams()
@@ -31,6 +31,7 @@ def offer(name: str) -> bool:
     open_files = descriptors.Descriptors(standard_streams)
     if open_files.is_tied_down or leaves_behind(open_files):
         return False
+    folders = temp_folder.made()[0] if name != "rest" else {}  # whose own is kept for it
     if not _become_server(name):
         serving.add(name)
         return False
@@ -43,6 +44,7 @@ def offer(name: str) -> bool:
         state.is_offshoot, state.outward = False, wire.INSIDE
         state.load_plan()
         open_files.restore()
+        temp_folder.make_again(folders)
         _apply_edits()
         if name == "cold" and state.plan.tests and not state.plan.true_exit:
             atexit.register(_skip_teardown)  # it runs after those that the project adds

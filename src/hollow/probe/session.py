@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NoReturn, TypeVar
 
-from . import audit, checks, imports, inputs, patterns, rerun, wire
+from . import audit, checks, imports, inputs, patterns, rerun, temp_folder, wire
 from .names import may_be_another, portable
 from .state import state
 
@@ -87,7 +87,8 @@ class Session:
             gc.freeze()
             gc.set_threshold(*self._thresholds)
         if state.plan.record:
-            audit.note_temp_files()
+            for path in temp_folder.made()[1]:
+                audit.note_early_write(os.path.basename(path))
             state.emit("collected", framework, files, tuple(imports.outside_modules))
         state.emit("early", self._take_hits())
 

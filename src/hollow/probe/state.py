@@ -56,9 +56,9 @@ class State:
     def is_forked_detour(self) -> bool:
         return self.on_detour and not self.plan.in_place
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, size: int = -1) -> bytes:
         with self._file(path) as stream:
-            return stream.readall()
+            return stream.read(size)
 
     def write(self, path: str, content: bytes) -> None:
         """Others see all of it or nothing."""

@@ -18,9 +18,10 @@ USES = "u"  # a function that uses what an import-time statement defines
 NEAR = "n"  # on the way to a changed statement
 LOOP = "l"
 
-# How far code has reached outside its copy: not at all, in passing (it read a file, or ran a
-# program), or in a way that later tests may share with another worker (a port, lock or file).
-INSIDE, IN_PASSING, LASTING = range(3)
+# How far code has reached outside its copy: not at all, by waiting for a child that reports on
+# itself, in passing (it read a file, or ran another program), or in a way that later tests may
+# share with another worker (a port, lock or file).
+INSIDE, AWAITED, IN_PASSING, LASTING = range(4)
 
 # These open connections and files from C, where no audit event is raised.
 UNSEEN_DRIVERS = frozenset(
