@@ -241,15 +241,16 @@ def test_nor_does_a_score_that_a_second_command_lifts(repo, earlier, verdict):
         "from bank import fees\ndef test_count(): assert fees.TILL['count'] == 5\n",
         **{
             "bank/fees.py": "TILL = dict(count=3 + 2)\ndef unused(a):\n    return a * 2\n",
-            "shop/prices.py": "def price():\n    return 5 * 8 + 2\n",
-            # An exception earns the statement a second mutant, which the score had not counted on.
-            "shop/test_prices.py": "import prices\ndef test_it(): assert {42: 1}[prices.price()]",
+            "shop/prices.py": "".join(f"def p{n}():\n    return 5 * 8 + 2\n" for n in range(20)),
+            # An exception earns each statement a second mutant, which the score had not counted on.
+            "shop/test_prices.py": "from prices import *\n"
+            + "".join(f"def test_{n}(): assert {{42: 1}}[p{n}()]\n" for n in range(20)),
         },
     )
     early = f"from bank.fees import TILL as till\ndef test_leaks(): till.update({earlier})\n"
     project(repo, change, {"tests/test_early.py": "import time\ntime.sleep(0.3)\n" + early})
     words = ("--operators", "arithmetic-swap", "--test-cmd-for", "shop=pytest .", "-j1")
-    report = mutate(repo, *words, "--min-score", "70", command="pytest tests")
+    report = mutate(repo, *words, "--min-score", "96", command="pytest tests")
     assert report["verdict"] == verdict
 
 
