@@ -117,11 +117,6 @@ class Observation(Struct):
         is_apart = run and run.only_awaits and not self.flags & {"outward-for-all", "unseen-driver"}
         return self.reached_outward(test) and not is_apart
 
-    def or_running(self, test: str | None) -> str | None:
-        """For what a child reports, since it cannot know which test started it."""
-        latest = next(reversed(self.tests), None)
-        return test or (latest if latest and self.tests[latest].outcome is None else None)
-
 
 def observe(exit: Exit, events: Iterable[Event]) -> Observation:
     seen = Observation(exit)
@@ -193,11 +188,13 @@ def _note(seen: Observation, kind: str, pid: int, details: tuple[Any, ...]) -> N
             seen.read.update(read)
             seen.listed.update(listed)
         case "value", (test, value, operands):
-            seen.values.setdefault(seen.or_running(test), []).append((Shown(*value), operands))
+            test = test or seen.interrupted_test  # a child cannot know which is running
+            seen.values.setdefault(test, []).append((Shown(*value), operands))
         case "call", (test, *parts, state):
             arguments, results = ([(word, Shown(*v)) for word, v in part] for part in parts)
             after = {path: Shown(*value) for path, value in state.items()}
-            seen.calls.setdefault(seen.or_running(test), []).append(Call(arguments, results, after))
+            test = test or seen.interrupted_test
+            seen.calls.setdefault(test, []).append(Call(arguments, results, after))
         case _, ():
             seen.flags.add(kind)
 
