@@ -12,6 +12,7 @@ from enum import IntEnum
 
 from hollow.lab.observation import Observation
 from hollow.lab.process import Cancelled
+from hollow.lab.spending import Spending
 from hollow.lab.trial import Trial
 from hollow.lab.worker import Project, Worker
 
@@ -33,6 +34,7 @@ class Crew:
         self.serial = False  # runs were seen to disturb each other
         self.hiring_s = 0.0  # what the first copy cost
         self.project = project
+        self.spending = Spending(jobs)
         self._name = name
         self._workers: dict[int, Worker] = {}
         self._hiring: dict[int, threading.Lock] = defaultdict(threading.Lock)
@@ -76,6 +78,7 @@ class Crew:
         try:
             seen = worker.run(trial)
             seen.overlapped = company or starts != self._starts
+            self.spending.note(trial, seen, alone=self._owner == me)
             return seen
         finally:
             with self._changed:
@@ -113,7 +116,9 @@ class Crew:
 
         def run() -> Observation:
             try:
-                return worker.run(trial)
+                seen = worker.run(trial)
+                self.spending.note(trial, seen, alone=False)
+                return seen
             finally:
                 with self._changed:
                     del self._sleepers[worker]

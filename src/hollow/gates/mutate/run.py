@@ -1,5 +1,6 @@
 """One run over a scope: select while the baseline runs, try the mutants, fill in the report."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -83,14 +84,19 @@ class Run:
                 self._fill(selection, trials)
                 refuse(report, interrupt)
                 return None
-            if added_s := sum(each.added_s for each in self._diagnosticians.values()):
-                report.timings["witnesses"] = round(added_s, 3)  # a part of trying mutants
+            first, *others = dict.fromkeys(labs.judges.values())
+            report.timings |= self._parts_of_trying([first, *others])
             self._fill(selection, trials)
             conclude(report, self._settings.min_score)
-            first, *others = dict.fromkeys(labs.judges.values())
             for judge in (first, *others):
                 guest.afterwards(judge, report.mutants)
             return None if others else inputs_of(first, self._change.snapshot)
+
+    def _parts_of_trying(self, judges: Sequence[Judge]) -> dict[str, float]:
+        parts = Counter({"witnesses": sum(d.added_s for d in self._diagnosticians.values())})
+        for judge in judges:
+            parts.update(judge.rig.crew.spending.seconds)
+        return {kind: round(seconds, 3) for kind, seconds in parts.most_common() if seconds}
 
     def _diagnostician(self, mutant: Mutant) -> Diagnostician:
         judge = self._judges[mutant.file]
