@@ -46,3 +46,47 @@ def test_a_childs_witness_names_the_test_that_started_it(repo, tmp_path, strong,
     [mutant] = judged(repo, tmp_path, AWAITED, strong=strong)[0]["mutants"]
     assert mutant["status"] == status
     assert strong or mutant["witness"]["summary"].startswith("In test_fee, fee(7, 3) returned")
+
+
+ALONE = "runs with nothing else running"
+SHARED_HELPER = """
+    import multiprocessing, pytest
+    from bank.fees import fee
+    @pytest.fixture(scope="session")
+    def numbers():
+        with multiprocessing.get_context("forkserver").{helper} as helper:
+            return list(helper.{call})
+    def test_fee():
+        CHECK(fee(7, 3) == 21)
+    def test_numbers(numbers):
+        assert numbers == [1]
+    """
+
+
+@pytest.mark.parametrize(
+    ("helper", "call", "is_alone"),
+    [("Pool(1)", "map(abs, [-1])", False), ("Manager()", "list([1])", True)],
+)
+def test_a_pool_in_a_fixture_leaves_other_tests_their_short_cuts(repo, helper, call, is_alone):
+    report = mutate(project(repo, with_tests(SHARED_HELPER.format(helper=helper, call=call))))
+    assert (report["verdict"], ALONE in report["timings"]) == ("pass", is_alone)
+
+
+PROPERTY = """
+    import subprocess
+    from hypothesis import given, settings, strategies
+    from bank.fees import fee
+    @settings(derandomize=True, max_examples=5, deadline=None)
+    @given(strategies.integers(7, 9))
+    def test_fee(amount):
+        {first}
+        assert fee(amount, 3) == amount * 3
+    """
+
+
+@pytest.mark.parametrize(
+    ("first", "is_alone"), [("pass", False), ("subprocess.run(['git', 'version'])", True)]
+)
+def test_git_counts_as_a_child_unless_hypothesis_starts_it(repo, first, is_alone):
+    report = mutate(project(repo, with_tests(PROPERTY.format(first=first))))
+    assert (report["verdict"], ALONE in report["timings"]) == ("pass", is_alone)

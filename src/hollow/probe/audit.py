@@ -103,8 +103,10 @@ def _outward(*_: object, how: int = wire.LASTING) -> None:
 
 
 def _dialled(_socket: object, address: Any) -> None:
-    is_own_leader = inputs.package_of(sys._getframe(2)) == "pytest_rerunfailures"
-    if not (is_own_leader or _is_served_here(address)):
+    caller = sys._getframe(2)
+    if caller.f_globals.get("__name__") == "multiprocessing.forkserver":
+        _forked()
+    elif not (inputs.package_of(caller) == "pytest_rerunfailures" or _is_served_here(address)):
         _outward()
 
 
@@ -129,6 +131,8 @@ def _locked(descriptor: int, *_: object) -> None:
 
 
 def _spawned(*call: Any) -> None:
+    if children.is_hypothesis_asking_git(call[0]):
+        return
     if sys.executable not in map(str, call[:1]):  # a Python is held to the same plan
         leave_if_bound_inside()
     state.may_owe_clean_up = True

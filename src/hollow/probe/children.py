@@ -15,14 +15,24 @@ WAITERS = ("run", "call")  # of subprocess
 
 
 def is_awaited_python(program: object) -> bool:
+    return _waiting_caller() is not None and _runs_this_python(str(program))
+
+
+def is_hypothesis_asking_git(program: object) -> bool:
+    """It does so once a test has failed, to shorten the paths in its report."""
+    return program == "git" and (_waiting_caller() or "").startswith("hypothesis.")
+
+
+def _waiting_caller() -> str | None:
+    """The module that is starting a child, if it waits for it."""
     frame: FrameType | None = sys._getframe(1)
+    waits = False
     while frame and frame.f_globals.get("__name__") != "subprocess":
         frame = frame.f_back
     while frame and frame.f_globals.get("__name__") == "subprocess":
-        if frame.f_code.co_name in WAITERS:
-            return _runs_this_python(str(program))
+        waits |= frame.f_code.co_name in WAITERS
         frame = frame.f_back
-    return False
+    return str(frame.f_globals.get("__name__")) if frame and waits else None
 
 
 def _runs_this_python(program: str) -> bool:

@@ -58,3 +58,13 @@ def spare_idle_server(config: Any) -> None:
     has_workers = hasattr(config, "workerinput") or config.getoption("dist", "no") != "no"
     if (plugin := sys.modules.get("pytest_rerunfailures")) and not has_workers:
         vars(plugin)["HAS_PYTEST_HANDLECRASHITEM"] = False
+
+
+def share_seed(options: Any) -> None:
+    """With pytest-randomly and pytest-random-order, unless the user has chosen one."""
+    if (seed := state.plan.shuffle_seed) is None:
+        return
+    if getattr(options, "randomly_seed", None) == "default":
+        options.randomly_seed = seed
+    if str(getattr(options, "random_order_seed", "")).startswith("default:"):
+        options.random_order_seed = f"default:{seed}"  # a bare one would switch shuffling on

@@ -95,6 +95,7 @@ class Observer:
     def pytest_configure(self, config: Any) -> None:
         if state.plan.instrument:
             pytest_others.spare_idle_server(config)
+            pytest_others.share_seed(config.option)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: Any) -> None:

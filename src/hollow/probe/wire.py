@@ -55,6 +55,7 @@ class Plan:
     lab = ""
     events = ""
     hash_seed: str | None = None  # the lab's own choice, which the tests' children must not inherit
+    shuffle_seed: int | None = None  # for a plugin that would draw its own in each run
     watch: dict[str, list[int]] = {}  # noqa: RUF012 - changed lines by file
     modules: tuple[str, ...] = ()  # the names that watched files and their packages import by
     instrument = False
