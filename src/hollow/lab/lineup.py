@@ -25,7 +25,13 @@ class Lineup:
         seen = self._rig.seen
         if self._rig.is_tiny:
             return [name for name in seen.test_files if name in seen.tests]
-        return self._affordable(self._coverage.likely_killers(mutant, reach), reach)
+        hints, likely = self._coverage.hints, self._coverage.likely_killers(mutant, reach)
+        tests = self._affordable(likely, reach)
+        is_complete = reach.kind == "tests" and set(tests) >= set(reach.tests)
+        if mutant.id in hints.survivors and not is_complete:  # the whole run will try the others
+            edited = [name for name in likely if seen.test_files[name] in hints.edited_files]
+            return self._affordable(edited, reach) or tests[:FAVOURITES]
+        return tests
 
     def trimmed(self, tests: Sequence[str], reach: Reach, way: Way) -> Sequence[str]:
         if way != "warm" and not self._rig.is_tiny:

@@ -34,6 +34,9 @@ class Hints(Struct, frozen=True):
 
     changed_tests: frozenset[tuple[str, str]] = frozenset()  # file and function name
     killers: Mapping[str, str] = {}  # from an earlier run, by mutant
+    last_resorts: Mapping[str, str] = {}  # the same, where another test may have a better reason
+    survivors: frozenset[str] = frozenset()  # of an earlier run on the same source
+    edited_files: frozenset[str] = frozenset()  # since that run
 
 
 class Reach(NamedTuple):
@@ -81,7 +84,7 @@ class Coverage:
         self._seen = seen = baseline.seen
         self._costs = costs
         self._sources = sources
-        self._hints = hints
+        self.hints = hints
         self._late_killers: dict[tuple[str, int], str] = {}
         self._order = {name: index for index, name in enumerate([*seen.test_files, *seen.tests])}
         self._tests: dict[str, list[str]] = defaultdict(list)
@@ -132,10 +135,12 @@ class Coverage:
 
     def likely_killers(self, mutant: Mutant, reach: Reach) -> list[str]:
         late = self._late_killers.get((mutant.file, mutant.statement))
-        hinted = (late, self._hints.killers.get(mutant.id))
-        # Out of order, a stranger would fill the cache itself, and no detour could check its kill.
-        known = [name for name in hinted if name and not reach.is_stranger(name)]
+        known = self.fit_to_try(reach, late, self.hints.killers.get(mutant.id))
         return list(dict.fromkeys(filter(self._traits.get, known + self._guesses(mutant, reach))))
+
+    def fit_to_try(self, reach: Reach, *tests: str | None) -> list[str]:
+        """Out of order, a stranger would fill the cache itself, and no detour could check it."""
+        return [n for n in tests if n and n in self._traits and not reach.is_stranger(n)]
 
     def _guesses(self, mutant: Mutant, reach: Reach) -> list[str]:
         tests = reach.tests
@@ -234,7 +239,7 @@ class Coverage:
                 traits[name] = Traits(
                     later_row=rows[path] > ROWS_FIRST,
                     slow=sum(slow),
-                    changed=not spellings.isdisjoint(self._hints.changed_tests),
+                    changed=not spellings.isdisjoint(self.hints.changed_tests),
                     words=_words(path),
                     work=run.most_hits,
                     position=self._order[name],

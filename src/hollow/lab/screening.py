@@ -73,10 +73,13 @@ class Screen:
 
     def likely(self, worker: Worker, mutant: Mutant, reach: Reach, manner: Manner) -> Found:
         found = self.against(worker, mutant, reach, self._lineup.first(mutant, reach), manner)
-        unfinished = isinstance(found, Unnoticed) and not found.complete and reach.kind == "tests"
-        if unfinished and self._rig.can_afford(reach.tests):
+        if not isinstance(found, Unnoticed) or found.complete:
+            return found
+        if reach.kind == "tests" and self._rig.can_afford(reach.tests):
             return self.against(worker, mutant, reach, reach.tests, manner._replace(trim=False))
-        return found
+        last = self._coverage.fit_to_try(reach, self._coverage.hints.last_resorts.get(mutant.id))
+        late = self.against(worker, mutant, reach, last, manner)
+        return late if isinstance(late, Outcome | KilledApart) else found
 
     def against(
         self, worker: Worker, mutant: Mutant, reach: Reach, tests: Sequence[str], manner: Manner

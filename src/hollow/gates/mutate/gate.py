@@ -15,6 +15,7 @@ from hollow.gates.request import Request, stamped, timed
 from hollow.lab import store
 from hollow.model import Report, Shard
 lazy from hollow.gates.mutate.guest import Guest
+lazy from hollow.gates.mutate.hindsight import Hindsight
 lazy from hollow.gates.mutate.run import Run
 
 
@@ -54,7 +55,9 @@ def mutate(
         if list_only:
             run.list_mutants()
             return report
-        memory.keep(report, run.judge(memory.killers(), guest))
+        hindsight = Hindsight(change, may_read=not settings.no_cache)
+        memory.keep(report, run.judge(hindsight.hints, guest))
+        hindsight.learn(report)
     store.save(change.snapshot.root, "last", report)
     return report
 

@@ -1,4 +1,4 @@
-"""Reuse an answer while nothing that it depended on has changed; otherwise keep only hints."""
+"""Reuse an answer while nothing that it depended on has changed."""
 
 import hashlib
 import os
@@ -64,14 +64,6 @@ class Memory:
         )
         answer = Answer(report, depended_on) if reusable and depended_on else None
         store.save(self._snapshot.root, self._name, answer)
-
-    def killers(self) -> dict[str, str]:
-        last = store.last_report(self._snapshot.root) if self._may_read else None
-        return {
-            result.id: result.killed_by
-            for result in (last.mutants if last else ())
-            if result.killed_by and result.reason == "assertion"
-        }
 
 
 def _own_code() -> tuple[str, int]:

@@ -1,7 +1,7 @@
 """One run over a scope: select while the baseline runs, try the mutants, fill in the report."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from hollow.change.reader import Change
@@ -11,7 +11,7 @@ from hollow.gates.mutate.diagnosis import Diagnostician
 from hollow.gates.mutate.guest import Guest
 from hollow.gates.mutate.labs import Labs
 from hollow.gates.mutate.results import describe
-from hollow.gates.mutate.scope import Scope, changed_tests
+from hollow.gates.mutate.scope import Scope
 from hollow.gates.mutate.selection import Selection
 from hollow.gates.mutate.survey import survey
 from hollow.gates.mutate.trials import Trials
@@ -50,13 +50,13 @@ class Run:
         self._report.summary = summarised(self._report)
         self._report.headline = f"Listed {len(trials.outcomes)} mutants; none was run."
 
-    def judge(self, killers: dict[str, str], guest: Guest | None = None) -> Inputs | None:
+    def judge(self, hints: Callable[[], Hints], guest: Guest | None = None) -> Inputs | None:
         """Returns what the answer depended on, if it may be reused."""
         with suppress(Unproven):
-            return self._judge(killers, guest or Guest(), careful=False)
-        return self._judge(killers, guest or Guest(), careful=True)
+            return self._judge(hints, guest or Guest(), careful=False)
+        return self._judge(hints, guest or Guest(), careful=True)
 
-    def _judge(self, killers: dict[str, str], guest: Guest, *, careful: bool) -> Inputs | None:
+    def _judge(self, hints: Callable[[], Hints], guest: Guest, *, careful: bool) -> Inputs | None:
         report = self._report
         with Labs(self._change, self._request.config, self._scope.sources, guest) as labs:
             with timed(report, "copying"):
@@ -70,8 +70,7 @@ class Run:
                 return None
             with timed(report, "waiting for the baseline"):
                 files = {statement.first.file for statement in selection.statements}
-                hints = Hints(changed_tests(self._change), killers)
-                labs.appoint(files, list(trials.outcomes), hints, careful=careful)
+                labs.appoint(files, list(trials.outcomes), hints(), careful=careful)
             if files & labs.untested:  # their share of the cap goes to the others
                 selection, trials = self._select(labs.untested)
             self._judges = labs.judges
