@@ -39,7 +39,11 @@ def test_nor_does_a_score_that_a_second_command_lifts(repo, earlier, verdict):
     assert report["verdict"] == verdict
 
 
-def test_no_pass_rests_on_a_fixture_that_another_file_changes(repo):
+FAILS_IN_A_FORK = "import os\nPID = os.getpid()\ndef test_pid(): assert os.getpid() == PID\n"
+
+
+@pytest.mark.parametrize("later", ["", FAILS_IN_A_FORK], ids=["", "then a test minds the fork"])
+def test_no_pass_rests_on_a_fixture_that_another_file_changes(repo, later):
     fixture = """
         import pytest
         from bank.fees import opening_float
@@ -53,7 +57,8 @@ def test_no_pass_rests_on_a_fixture_that_another_file_changes(repo):
             "tests/conftest.py": fixture,
         },
     )
-    project(repo, change, {"tests/test_a.py": "def test_first(till): pass\n"})
+    others = {"tests/test_a.py": "def test_first(till): pass\n", "tests/test_z.py": later}
+    project(repo, change, others)
     [mutant] = mutate(repo, "--operators", "arithmetic-swap", "-j1")["mutants"]
     assert mutant["status"] == "killed"  # so its killer is the first to be tried from now on
     (repo.root / "tests/test_b.py").write_text("def test_between(till): till[0] = 12\n")

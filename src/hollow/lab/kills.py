@@ -87,8 +87,8 @@ class Kills:
                     self._clerk.screen_again(apart.mutant)
 
     def _take_repeated(self, apart: KilledApart) -> None:
-        if rechecks.forerunners(self._judge, apart):
-            dies = partial(rechecks.dies_after_forerunners, self._judge, apart)
+        if earlier := rechecks.forerunners(self._judge, apart):
+            dies = partial(rechecks.dies_after, earlier, self._judge, apart)
             self._recheck(apart.mutant, apart.kill, dies, now=False)
         else:
             self._clerk.decide(apart.mutant, apart.kill)

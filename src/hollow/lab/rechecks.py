@@ -31,7 +31,15 @@ def dies_in_order(judge: Judge, mutant: Mutant, kill: Outcome, worker: Worker) -
     if trial.tests is not None:
         return False  # another may have failed for want of the tests that were left out
     counts = judge.exits.counts(killer) and not reach.is_stranger(killer)
-    return bool(counts) and judge.voucher.is_self_contained(again, seen)
+    if not (counts and judge.voucher.is_self_contained(again, seen)):
+        return False
+    return trial.way == "command" or _bears_a_fork(judge, worker, killer, trial.way)
+
+
+def _bears_a_fork(judge: Judge, worker: Worker, test: str | None, way: Way) -> bool:
+    if test is None or test not in judge.rig.seen.test_files:
+        return False
+    return judge.voucher.by_twin(worker, judge.rig.narrow([], [test], way))
 
 
 def forerunners(judge: Judge, apart: KilledApart) -> list[str]:
@@ -46,10 +54,10 @@ def forerunners(judge: Judge, apart: KilledApart) -> list[str]:
     return rig.costs.within(max(rig.whole_run_s * SHARE_OF_A_RUN, LEAST_S), others) + own
 
 
-def dies_after_forerunners(judge: Judge, apart: KilledApart, worker: Worker) -> bool:
+def dies_after(earlier: list[str], judge: Judge, apart: KilledApart, worker: Worker) -> bool:
     """They bring their neighbours, which may set up for them or clear up after them."""
     rig, coverage = judge.rig, judge.coverage
-    tests = {*forerunners(judge, apart), apart.test}
+    tests = {*earlier, apart.test}
     neighbours = (name for name in coverage.with_forerunners(tests) if name not in tests)
     in_order = coverage.in_order(tests.union(rig.costs.within(NEIGHBOURS_S, neighbours)))
     trials = (
