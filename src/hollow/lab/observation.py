@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from hollow.lab.process import Exit
-from hollow.probe.wire import AWAITED, IN_PASSING
+from hollow.probe.wire import AWAITED, IN_PASSING, INSIDE, LASTING
 
 Event = tuple[str, int, float, tuple[Any, ...]]  # kind, process, time, details
 
@@ -49,8 +49,7 @@ class TestRun(Struct):
     seconds: float = 0.0
     hits: dict[str, int] = {}
     most_hits: int = 0  # of one site
-    outward: bool = False
-    only_awaits: bool = True  # it reaches outward, if at all, for children that we can see into
+    outward: int = INSIDE  # how far, at most
     process: int = 0
 
 
@@ -108,14 +107,14 @@ class Observation(Struct):
     def reached_outward(self, test: str | None) -> bool:
         """Whether anything that this test relied on lay outside its copy."""
         run = self.tests.get(test or "")
-        own = run.outward if run else "outward" in self.flags
+        own = run.outward > INSIDE if run else "outward" in self.flags
         return own or "outward-for-all" in self.flags
 
     def may_collide(self, test: str | None) -> bool:
         """Whether another worker's tests could get in this one's way."""
         run = self.tests.get(test or "")
-        is_apart = run and run.only_awaits and not self.flags & {"outward-for-all", "unseen-driver"}
-        return self.reached_outward(test) and not is_apart
+        shares = self.flags & {"outward-for-all", "unseen-driver"}
+        return self.reached_outward(test) and (not run or run.outward > AWAITED or bool(shares))
 
 
 def observe(exit: Exit, events: Iterable[Event]) -> Observation:
@@ -220,12 +219,11 @@ def _attribute(seen: Observation, loose: list[Event]) -> None:
     for kind, pid, time, details in loose:
         running = running_at(time)
         if kind == "outward":
+            how = details[0] if details else LASTING
             for run in running:
-                run.outward = True
-                run.only_awaits &= details == (AWAITED,)
+                run.outward = max(run.outward, how)
             if not running:
-                is_passing = details in ((AWAITED,), (IN_PASSING,))
-                seen.flags.add("outward" if is_passing else "outward-for-all")
+                seen.flags.add("outward-for-all" if how == LASTING else "outward")
         elif kind == "hits":
             if pid not in brief:
                 (seen.shared if starts and starts[0] <= time else seen.early).update(details[0])

@@ -235,15 +235,16 @@ class Coverage:
                 rows[path] += 1
                 spellings = {(file, re.split("[:.]", path)[-1]), (file, "")}
                 # A kill by a test that reaches outward is repeated with nothing else running.
-                slow = costs.of([name]) > SLOW_TEST_S or run.outward, run.seconds > SLOW_TEST_S
+                is_dear = costs.of([name]) > SLOW_TEST_S or run.outward > wire.INSIDE
+                slow = is_dear + (run.seconds > SLOW_TEST_S)
                 traits[name] = Traits(
                     later_row=rows[path] > ROWS_FIRST,
-                    slow=sum(slow),
+                    slow=slow,
                     changed=not spellings.isdisjoint(self.hints.changed_tests),
                     words=_words(path),
                     work=run.most_hits,
                     position=self._order[name],
-                    lot=(sum(slow), zlib.crc32(bytes_of(name))),
+                    lot=(slow, zlib.crc32(bytes_of(name))),
                 )
         return traits
 
