@@ -109,6 +109,7 @@ class Lab:
             with_all_files=self._with_all_files,
         )
         self._baseline.add_done_callback(lambda _: started.set())
+        self._baseline.add_done_callback(lambda _: self._relay.follower.over.set())
         started.wait()
 
     def warm_up(self, mutants: int, *, assist: bool = False) -> None:
@@ -119,7 +120,8 @@ class Lab:
             self._background.submit(self._hire_early, self.crew, number, ready)
 
     def rehearse(self, mutant: Mutant) -> None:
-        if self._is_fast_pytest and self.jobs > 1 and self.crew.hiring_s < CHEAP_COPY_S:
+        has_room = self.jobs > 1 and self.crew.hiring_s < CHEAP_COPY_S
+        if has_room and (self._is_fast_pytest or self._lone_unittest(self._relay.follower)):
             self._rehearsal = Rehearsal(self.crew, mutant, self._background)
 
     def judge(self, hints: Hints, *, forks_warm: bool = True) -> Judge:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from hollow.lab.process import Exit
-from hollow.probe.wire import AWAITED, IN_PASSING, INSIDE, LASTING
+from hollow.probe.wire import AWAITED, INSIDE, LASTING
 
 Event = tuple[str, int, float, tuple[Any, ...]]  # kind, process, time, details
 

@@ -1,5 +1,6 @@
 """Run the whole command on one mutant beside the baseline, so that `--only` costs one run."""
 
+import time
 from concurrent.futures import Executor, wait
 from threading import Event
 
@@ -9,7 +10,8 @@ from hollow.lab.rig import PATIENCE
 from hollow.lab.trial import MEMORY_HEADROOM, Trial
 from hollow.model import Mutant
 
-LATE_START_S = 0.5
+SLOWDOWN = 1.25
+GRACE_S = 0.5
 
 
 class Rehearsal:
@@ -26,9 +28,10 @@ class Rehearsal:
             patience=PATIENCE,
         )
         self._run = background.submit(crew.run, crew.worker(1), trial)
+        self._began = time.monotonic()
 
     def survivors(self, baseline_s: float) -> set[Mutant]:
-        wait([self._run], LATE_START_S + baseline_s / 4)
+        wait([self._run], self._began + GRACE_S + SLOWDOWN * baseline_s - time.monotonic())
         self._too_late.set()
         seen = self._run.result()
         return {self._mutant} if seen.passed and not seen.failures else set()
