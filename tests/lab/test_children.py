@@ -1,5 +1,9 @@
 """A Python that a test waits for is treated like a call, unless it may share something."""
 
+import os
+import time
+from pathlib import Path
+
 import pytest
 from projects import TWINS, mutate, project, verdicts, with_tests
 
@@ -68,7 +72,9 @@ SHARED_HELPER = """
     [("Pool(1)", "map(abs, [-1])", False), ("Manager()", "list([1])", True)],
 )
 def test_a_pool_in_a_fixture_leaves_other_tests_their_short_cuts(repo, helper, call, is_alone):
-    report = mutate(project(repo, with_tests(SHARED_HELPER.format(helper=helper, call=call))))
+    report = mutate(
+        project(repo, with_tests(SHARED_HELPER.format(helper=helper, call=call))), "-j1"
+    )
     assert (report["verdict"], ALONE in report["timings"]) == ("pass", is_alone)
 
 
@@ -88,5 +94,48 @@ PROPERTY = """
     ("first", "is_alone"), [("pass", False), ("subprocess.run(['git', 'version'])", True)]
 )
 def test_git_counts_as_a_child_unless_hypothesis_starts_it(repo, first, is_alone):
-    report = mutate(project(repo, with_tests(PROPERTY.format(first=first))))
+    report = mutate(project(repo, with_tests(PROPERTY.format(first=first))), "-j1")
     assert (report["verdict"], ALONE in report["timings"]) == ("pass", is_alone)
+
+
+@pytest.mark.parametrize("method", ["fork", "forkserver"])
+@pytest.mark.parametrize("is_outside", [True, False])
+def test_a_shared_pools_worker_reaches_outward_for_each_test(repo, tmp_path, method, is_outside):
+    source = f"""
+        def fee(amount, rate):
+            open({str(tmp_path / "spool") if is_outside else "spool"!r}, "w").close()
+            return amount * rate
+        """
+    tests = f"""
+        import multiprocessing, pytest
+        from bank.fees import fee
+        @pytest.fixture(scope="session")
+        def pool():
+            with multiprocessing.get_context("{method}").Pool(1) as pool:
+                yield pool
+        def test_first(pool): pool.apply(fee, (1, 1))
+        def test_fee(pool): assert pool.apply(fee, (7, 3)) == 21
+        """
+    project(repo, with_tests(tests, **{"bank/fees.py": source}))
+    report = mutate(repo, "--operators", "arithmetic-swap", "-j1")
+    assert (report["verdict"], ALONE in report["timings"]) == ("pass", is_outside)
+
+
+def test_shared_memory_that_a_test_leaves_is_removed(repo):
+    prefix = f"fees-{os.urandom(4).hex()}-"
+    tests = f"""
+        import os
+        from multiprocessing import resource_tracker, shared_memory
+        from bank.fees import fee
+        def test_fee():
+            name = "{prefix}" + os.urandom(4).hex()
+            shared_memory.SharedMemory(name, create=True, size=1)
+            for _ in range(2000):  # more than its pipe holds, so that the tracker is seen to run
+                resource_tracker.register(name * 4, "noop")
+            assert fee(7, 3) == 21
+        """
+    assert mutate(project(repo, with_tests(tests)))["verdict"] == "pass"
+    deadline = time.monotonic() + 10
+    while (left := list(Path("/dev/shm").glob(f"{prefix}*"))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not left

@@ -4,13 +4,13 @@ import subprocess
 import sys
 
 import pytest
-from projects import PADDING, TWINS, mutate, project, verdicts
+from projects import PADDING, TWINS, mutate, project, verdicts, with_tests
 
 pytestmark = pytest.mark.tools
 
 NOTES_ORDER = """
     import os, zlib
-    def pytest_collection_finish(session):
+    def pytest_sessionfinish(session):
         if len(names := [item.name for item in session.items]) == 1:
             return
         with open(os.environ["OUTSIDE"] + "/orders", "a") as notes:
@@ -75,3 +75,18 @@ def test_a_shuffler_that_is_switched_off_stays_so(noting, tmp_path):
 def test_a_shuffled_suite_is_judged_by_forks(repo, shuffler, strong, status):
     report = mutate(project(repo, PADDING, strong=strong), command=f"pytest {shuffler}")
     assert (report["runner"], set(verdicts(report).values())) == ("fast", {status})
+
+
+@pytest.mark.parametrize("shuffler", SHUFFLERS)
+def test_each_new_process_draws_its_own_test_data(repo, tmp_path, shuffler):
+    tests = f"""
+        import random
+        from bank.fees import fee
+        def test_fee():
+            with open("{tmp_path}/draws", "a") as draws:
+                print(random.random(), fee(7, 3) * 0, file=draws)
+        """
+    project(repo, with_tests(tests))
+    mutate(repo, "--runner", "command", "--max", "1", command=f"pytest {shuffler}")
+    draws = [line.split()[0] for line in (tmp_path / "draws").read_text().splitlines()]
+    assert len(set(draws)) == len(draws) > 1

@@ -138,3 +138,18 @@ def test_a_temp_folder_from_start_up_is_there_in_a_warm_fork(
     project(repo, with_tests(tests), strong=strong)
     [mutant] = mutate(repo, "--operators", "arithmetic-swap", "-j1", command=command)["mutants"]
     assert (mutant["status"], any(marks.iterdir())) == (status, True)
+
+
+@TWINS
+def test_a_fork_works_in_the_temp_folder_that_start_up_moved_to(repo, strong, status):
+    conftest = "import os, tempfile\ndef pytest_collection_finish(): os.chdir(tempfile.mkdtemp())\n"
+    source = "def save():\n    keep = False\n    if keep:\n        open('kept', 'w').close()\n"
+    tests = """
+        import os
+        from bank.fees import save
+        def test_save(): save(); CHECK(not os.path.exists("kept"))
+        """
+    change = with_tests(tests, **{"bank/fees.py": source})
+    project(repo, change, {"conftest.py": conftest}, strong=strong)
+    mutants = mutate(repo, "--operators", "bool-flip", "-j1")["mutants"]
+    assert [mutant["status"] for mutant in mutants] == [status]

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from hollow.probe.wire import TRACKER
+
 
 def marker(lab: Path) -> str:
     """The environment variable that a run's processes inherit; its value is their desk."""
@@ -30,10 +32,11 @@ def end_processes(lab: Path, under: Path, spared: Collection[int] = ()) -> None:
 def _is_ours(pid: int, lab: Path, under: Path) -> bool:
     try:
         process = psutil.Process(pid)
-        if Path(process.environ().get(marker(lab), "")).is_relative_to(under):
-            return True
+        is_marked = Path(process.environ().get(marker(lab), "")).is_relative_to(under)
         # With a terminal, it is a person who is looking around the copy.
-        return Path(process.cwd()).is_relative_to(under) and process.terminal() is None
+        if is_marked or (Path(process.cwd()).is_relative_to(under) and process.terminal() is None):
+            return TRACKER not in " ".join(process.cmdline())
+        return False
     except psutil.Error, OSError:
         return False
 

@@ -76,10 +76,9 @@ class Setting:
             os.path.normpath(entry) if ".." in entry and os.path.isabs(entry) else entry
             for entry in self.variables.get("PATH", "").split(os.pathsep)
         )
-        # So that sets and shuffled tests have one order in a trial, its twin and the baseline.
-        self.seed = random.randrange(1, 2**32)
+        # With one seed, a set has the same order in a trial, its twin and the baseline.
         is_ours = is_plain_pytest(command) and HASH_SEED not in self.variables
-        self.hash_seed = str(self.seed) if is_ours else None
+        self.hash_seed = str(random.randrange(1, 2**32)) if is_ours else None
         self._recipes = _recipes(command, cwd, root)
         named = " ".join([command, *self._recipes.values()])
         self.virtual = environments.find_virtual(named, cwd, self.variables)

@@ -203,7 +203,7 @@ class Worker:
             "links_out": tuple(f"{self.copy.root}/{path}/" for path in manifest.links_out),
             "lab": str(project.lab),
             "hash_seed": project.setting.hash_seed,
-            "shuffle_seed": None if manifest.generous else project.setting.seed,
+            "shares_order": not manifest.generous,  # an order may be why the baseline was red
             "unheard": is_plain_pytest(project.setting.command),
             "watch": {file: sorted(source.lines) for file, source in project.sources.items()},
             "modules": project.modules,

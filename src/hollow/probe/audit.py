@@ -97,7 +97,8 @@ def _outward(*_: object, how: int = wire.LASTING) -> None:
     if how == wire.LASTING:
         leave_if_bound_inside()
     state.may_owe_clean_up |= how == wire.LASTING or (not state.has_tested and state.outward < how)
-    if state.outward < how:
+    may_outlive_tests = state.is_offshoot or not state.has_tested  # as a pool's worker does
+    if state.outward < how or (how == wire.LASTING and may_outlive_tests):
         state.outward = how
         state.emit("outward", how)
 

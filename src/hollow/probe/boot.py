@@ -19,6 +19,8 @@ def start(desk: str) -> None:
         vars(sys)["_hollow_desk"] = state.desk = desk
         state.load_plan()
         state.emit("process", _arguments())
+        if wire.TRACKER in _arguments():
+            os.setpgid(0, 0)  # out of the group that the lab kills
         os.register_at_fork(after_in_child=state.after_fork)
         loading.install()
         imports.install(

@@ -22,10 +22,12 @@ def may_be_another(name: str) -> bool:
     return state.forked != "warm" and state.plan.tests is not None and name in _aliases.values()
 
 
-def agree_on(test_ids: list[str]) -> None:
-    """Where parameters hold a clock or an address, take the ids that were collected first."""
+def agree_on(test_ids: list[str]) -> list[str]:
+    """Where parameters hold a clock or an address, take the ids that were collected first.
+    Returns those."""
+    first: list[str] = []
     if state.plan.keep_going:
-        return  # these tests may be another version's
+        return first  # these tests may be another version's
     names, path = [portable(test_id) for test_id in test_ids], f"{state.plan.lab}/ids"
     with suppress(OSError):
         if state.plan.record:
@@ -38,6 +40,7 @@ def agree_on(test_ids: list[str]) -> None:
             for function, rows in new.items():
                 if len(rows) == len(gone.get(function, ())):
                     _aliases.update(zip(rows, gone[function]))
+    return first
 
 
 def _by_function(names: list[str], but: list[str]) -> dict[str, list[str]]:

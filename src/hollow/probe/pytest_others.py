@@ -60,11 +60,8 @@ def spare_idle_server(config: Any) -> None:
         vars(plugin)["HAS_PYTEST_HANDLECRASHITEM"] = False
 
 
-def share_seed(options: Any) -> None:
-    """With pytest-randomly and pytest-random-order, unless the user has chosen one."""
-    if (seed := state.plan.shuffle_seed) is None:
-        return
-    if getattr(options, "randomly_seed", None) == "default":
-        options.randomly_seed = seed
-    if str(getattr(options, "random_order_seed", "")).startswith("default:"):
-        options.random_order_seed = f"default:{seed}"  # a bare one would switch shuffling on
+def shuffles(config: Any) -> bool:
+    """Whether pytest-randomly or pytest-random-order does."""
+    options = vars(config.option)
+    has_bucket = not options.get("random_order_bucket", "default:").startswith("default:")
+    return has_bucket or any(map(options.get, ("randomly_reorganize", "random_order_enabled")))

@@ -55,6 +55,19 @@ def _is_xdist_worker() -> bool:
     return "PYTEST_XDIST_WORKER" in os.environ and "execnet" in sys.modules
 
 
+def _by_agreed_name(session: Any) -> dict[str, Any]:
+    """Shuffled tests take the first run's order, so that a kill can be repeated at its place.
+    Sharing the plugin's seed would also repeat the names that tests take for unique."""
+    first = agree_on([item.nodeid for item in session.items])
+    tests = {portable(item.nodeid): item for item in session.items}
+    may_sort = state.plan.shares_order and not hasattr(session.config, "workerinput")
+    is_same = len(first) == len(session.items) == len(tests) and tests.keys() == set(first)
+    if may_sort and is_same and pytest_others.shuffles(session.config):
+        tests = {name: tests[name] for name in first}
+        session.items[:] = tests.values()
+    return tests
+
+
 def _failure_of(item: Any, error: BaseException | None) -> Failure:
     if type(item).__module__.startswith(CHECKER_PLUGINS):
         return "checker", ""
@@ -95,7 +108,6 @@ class Observer:
     def pytest_configure(self, config: Any) -> None:
         if state.plan.instrument:
             pytest_others.spare_idle_server(config)
-            pytest_others.share_seed(config.option)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: Any) -> None:
@@ -129,8 +141,7 @@ class Observer:
             return
         if state.plan.focus:
             session.items[:] = [i for i in session.items if in_focus(i.nodeid, self._file_of(i))]
-        agree_on([item.nodeid for item in session.items])
-        tests = self._tests = {portable(item.nodeid): item for item in session.items}
+        tests = self._tests = _by_agreed_name(session)
         self._session.collected(
             "pytest",
             {name: self._file_of(item) for name, item in tests.items()}

@@ -32,6 +32,7 @@ def offer(name: str) -> bool:
     if open_files.is_tied_down or leaves_behind(open_files):
         return False
     folders = temp_folder.made()[0] if name != "rest" else {}  # whose own is kept for it
+    working_folder = temp_folder.working_folder()
     if not _become_server(name):
         serving.add(name)
         return False
@@ -44,7 +45,7 @@ def offer(name: str) -> bool:
         state.is_offshoot, state.outward = False, wire.INSIDE
         state.load_plan()
         open_files.restore()
-        temp_folder.make_again(folders)
+        temp_folder.make_again(folders, working_folder)
         _apply_edits()
         if name == "cold" and state.plan.tests and not state.plan.true_exit:
             atexit.register(_skip_teardown)  # it runs after those that the project adds

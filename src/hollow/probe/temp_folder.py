@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from . import wire
 from .state import state
@@ -24,6 +25,17 @@ def made() -> tuple[dict[str, int], list[str]]:
     return folders, others
 
 
-def make_again(folders: dict[str, int]) -> None:
+def working_folder() -> str | None:
+    """If it is one of them."""
+    with suppress(OSError):
+        if f"{(folder := os.getcwd())}/".startswith(f"{state.desk}/tmp/"):
+            return folder
+    return None
+
+
+def make_again(folders: dict[str, int], working: str | None) -> None:
     for path, mode in folders.items():
         os.makedirs(path, mode, exist_ok=True)
+    if working:
+        os.makedirs(working, exist_ok=True)
+        os.chdir(working)

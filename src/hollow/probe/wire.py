@@ -29,6 +29,10 @@ UNSEEN_DRIVERS = frozenset(
     "pycurl uvloop lmdb h5py duckdb ldap".split()
 )
 
+# In the arguments of the process that removes a pool's semaphores and shared memory. It ends by
+# itself once all who use it have.
+TRACKER = "resource_tracker import main"
+
 GREEN = ("passed", "expected-failure")  # outcomes of a test
 
 HASH_SEED = "PYTHONHASHSEED"
@@ -55,7 +59,7 @@ class Plan:
     lab = ""
     events = ""
     hash_seed: str | None = None  # the lab's own choice, which the tests' children must not inherit
-    shuffle_seed: int | None = None  # for a plugin that would draw its own in each run
+    shares_order = False  # shuffled tests run in the order that the first run drew
     watch: dict[str, list[int]] = {}  # noqa: RUF012 - changed lines by file
     modules: tuple[str, ...] = ()  # the names that watched files and their packages import by
     instrument = False
