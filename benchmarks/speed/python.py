@@ -39,8 +39,12 @@ def measure(project: Project, rounds: int, parts: list[str]) -> dict[str, Timing
         mutants = found["cold"].report["mutants"]
         chosen = next((m for m in mutants if m["status"] == "survived"), mutants[0])
         found |= in_turn({"again": run(mutate())}, rounds)
-        found["edited"] = _after_adding_a_test(project, run(mutate("--uncommitted")))
-        found |= in_turn({"only": run(mutate("--no-cache", "--only", chosen["id"]))}, rounds)
+        reruns = {
+            "plain again": plain,
+            "edited": partial(_after_adding_a_test, project, run(mutate("--uncommitted"))),
+            "only": run(mutate("--no-cache", "--only", chosen["id"])),
+        }
+        found |= in_turn(reruns, rounds)
         if "peer cold" in found:
             run(peer, (0, 1))()
             found["peer again"] = run(peer, (0, 1))()
@@ -103,7 +107,7 @@ def bare_row(found: dict[str, Timing]) -> dict[str, object]:
 
 
 def rerun_row(found: dict[str, Timing]) -> dict[str, object]:
-    plain, again = found["plain"].seconds, found["again"].seconds
+    plain, again = found["plain again"].seconds, found["again"].seconds
     row: dict[str, object] = {"unchanged": again}
     if peer := found.get("peer again"):
         row |= {"moonbuggy": peer.seconds, "speed-up": peer.seconds / again}
@@ -111,6 +115,10 @@ def rerun_row(found: dict[str, Timing]) -> dict[str, object]:
         "a test added, in plain runs": found["edited"].seconds / plain,
         "--only, in plain runs": found["only"].seconds / plain,
     }
+
+
+def profile_row(found: dict[str, Timing]) -> dict[str, object]:
+    return found["cold"].report["timings"]
 
 
 def gates_row(found: dict[str, Timing]) -> dict[str, object]:
@@ -122,7 +130,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="projects; default: all")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--parts", default="peer,bare,reruns,gates")
+    parser.add_argument("--parts", default="peer,profile,bare,reruns,gates")
     arguments = parser.parse_args()
     parts, measured = arguments.parts.split(","), []
     for project in projects(arguments.names):
@@ -143,6 +151,7 @@ def main() -> None:
                 f"\n{project.name} with --runner command: {general.seconds:.2f}, {ratio:.2f} times"
             )
     for part, title, row_of in (
+        ("profile", "Where the last cold run's time went", profile_row),
         ("bare", "Cold, without bytecode caches", bare_row),
         ("reruns", "Reruns", rerun_row),
         ("gates", "Other gates", gates_row),
