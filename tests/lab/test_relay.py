@@ -158,3 +158,11 @@ def test_a_test_that_filled_a_cache_for_another_worker_finds_it_in_order(
     report = mutate(project(repo, files), *words, env={"OUTSIDE": str(tmp_path)})
     assert (tmp_path / "assisted").exists()
     assert list(verdicts(report).values()) == [status, "survived"]
+
+
+@TWINS
+def test_the_files_after_a_test_that_needs_the_baseline_are_still_taken(run, repo, strong, status):
+    repo.write(
+        {"tests/test_git.py": "import os\ndef test_git(): assert not os.system('git version')"}
+    )
+    assert set(verdicts(run(CHECKS, strong=strong)).values()) == {status}

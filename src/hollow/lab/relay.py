@@ -1,7 +1,7 @@
 """Shorten the baseline: idle workers run its last tests, and it stops where they began.
 
-If a part fails, the baseline simply runs on through it. Since no one run then shows that the tests
-pass in their order, a later run must: see `proof`.
+If a test fails there, the baseline simply runs on through its file. Since no one run shows that the
+tests pass in their order, a later run must: see `proof`.
 """
 
 import time
@@ -40,24 +40,15 @@ class Relay:
         self._crew.run(worker, replace(SERVE, edits=self._edits, record=True))
         if not (worker.serves("warm") and self._can_be_cut_short()):
             return
-        while part := self._claim():
-            trial = Trial(
-                edits=self._edits,
-                way="warm",
-                tests=tuple(self._tests[part]),
-                limits=Limits(if_runaway=0, memory=MEMORY_HEADROOM),
-                called_off=self.follower.over,
-                record=True,
-                stays_inside=True,
-                terse=True,
-                patience=1,
-            )
-            seen = self._crew.run(worker, trial)
-            if not seen.passed or "refused" in seen.flags or tuple(seen.tests) != trial.tests:
-                with self._lock:
-                    self._claimed = 0  # the baseline must pass this part, and so all before it
-                return
-            self._hand_in(part, seen, worker)
+        part = self._claim()
+        while part:
+            tests = tuple(self._tests[part])
+            seen = self._crew.run(worker, self._trial(tests))
+            if seen.passed and "refused" not in seen.flags and tuple(seen.tests) == tests:
+                self._hand_in(part, seen, worker)
+                part = self._claim()
+            else:
+                part = self._give_back(part, len(seen.tests))
 
     def complete(self, seen: Observation) -> set[str]:
         """Add to the baseline what it was spared. Returns those tests."""
@@ -79,6 +70,29 @@ class Relay:
                 self._files, self._tests = seen.test_files, list(seen.test_files)
                 self._needed = self._claimed = len(self._tests)
         return True
+
+    def _trial(self, tests: tuple[str, ...]) -> Trial:
+        return Trial(
+            edits=self._edits,
+            way="warm",
+            tests=tests,
+            limits=Limits(if_runaway=0, memory=MEMORY_HEADROOM),
+            called_off=self.follower.over,
+            record=True,
+            stays_inside=True,
+            terse=True,
+            patience=1,
+        )
+
+    def _give_back(self, part: slice, started: int) -> slice | None:
+        """The baseline must pass the test at which a part ended, and so all before it. Returns the
+        files of the part that come later."""
+        with self._lock:
+            self._claimed = 0
+        last = part.start + max(started - 1, 0)
+        files = [self._files[name] for name in self._tests[last : part.stop]]
+        later = next((last + n for n, file in enumerate(files) if file != files[0]), None)
+        return slice(later, part.stop) if later and not self.follower.over.is_set() else None
 
     def _claim(self) -> slice | None:
         starts = self.follower.starts()
