@@ -98,3 +98,21 @@ def test_a():
 """
     found = judged(repo, WAITS.replace("600", "0.9"), tests, env={"OUTSIDE": str(tmp_path)})
     assert found[0][0] == "survived"
+
+
+@pytest.mark.parametrize(("waits", "status"), [("None", "killed"), ("0", "survived")])
+def test_a_timeout_under_unittest_names_its_test(repo, waits, status):
+    tests = f"""
+        import threading, unittest
+        from bank.fees import finish
+        class Jobs(unittest.TestCase):
+            def test_finish(self):
+                finish(done := threading.Event())
+                done.wait({waits})
+        """
+    source = "def finish(done):\n    done.set()\n"
+    project(repo, {"bank/fees.py": source, "tests/test_fees.py": tests, "tests/__init__.py": ""})
+    words = ("--max", "1", "--timeout-ms", "2000")
+    [mutant] = mutate(repo, *words, command="python -m unittest")["mutants"]
+    killer = "tests.test_fees.Jobs.test_finish" if status == "killed" else None
+    assert (mutant["status"], mutant["killedBy"]) == (status, killer)

@@ -87,7 +87,8 @@ def _observed(result: Any, session: Session) -> Any:
         session.start(portable(test.id()))
 
     def stop(_test: Any) -> None:
-        session.end(outcome[0])
+        if sys.exc_info()[0] is not KeyboardInterrupt:  # then it never ended, as the lab must see
+            session.end(outcome[0])
 
     def fail(test: Any, error: Any = None) -> None:
         outcome[0] = "failed"
