@@ -140,8 +140,8 @@ class Lab:
         )
         coverage = Coverage(baseline, rig.costs, self._sources, hints)
         judge = Judge(rig, coverage)
-        if self._rehearsal and baseline.steady:
-            judge.seen_to_survive = self._rehearsal.survivors(baseline.seen.exit.seconds)
+        if self._rehearsal:
+            judge.seen_to_survive = self._rehearsal.survivors(baseline)
         return judge
 
     def _hire_early(self, crew: Crew, number: int, ready: Task) -> None:

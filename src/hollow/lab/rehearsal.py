@@ -4,18 +4,21 @@ import time
 from concurrent.futures import Executor, wait
 from threading import Event
 
+from hollow.lab.baseline import Baseline
 from hollow.lab.crew import Crew
 from hollow.lab.process import Limits
 from hollow.lab.rig import PATIENCE
 from hollow.lab.trial import MEMORY_HEADROOM, Trial
 from hollow.model import Mutant
+from hollow.probe.wire import LASTING
 
 SLOWDOWN = 1.25
 GRACE_S = 0.5
 
 
 class Rehearsal:
-    """With no baseline to set limits or vouch for a failure, only a pass is believed."""
+    """With no baseline to set limits or vouch for a failure, only a pass is believed. It ends
+    before it would share anything with the baseline, since either could mislead the other."""
 
     def __init__(self, crew: Crew, mutant: Mutant, background: Executor) -> None:
         self._mutant = mutant
@@ -24,14 +27,21 @@ class Rehearsal:
             edits=(mutant.edit,),
             limits=Limits(if_runaway=0, memory=MEMORY_HEADROOM),
             called_off=self._too_late,
+            stays_inside=True,
             terse=True,
             patience=PATIENCE,
         )
         self._run = background.submit(crew.run, crew.worker(1), trial)
         self._began = time.monotonic()
 
-    def survivors(self, baseline_s: float) -> set[Mutant]:
-        wait([self._run], self._began + GRACE_S + SLOWDOWN * baseline_s - time.monotonic())
+    def survivors(self, baseline: Baseline) -> set[Mutant]:
+        """Even so, it may have found what the baseline put outside its copy."""
+        runs, flags = baseline.seen.tests.values(), baseline.seen.flags
+        is_shared = "outward-for-all" in flags or any(run.outward == LASTING for run in runs)
+        if is_of_use := baseline.steady and not is_shared:
+            limit_s = GRACE_S + SLOWDOWN * baseline.seen.exit.seconds
+            wait([self._run], self._began + limit_s - time.monotonic())
         self._too_late.set()
         seen = self._run.result()
-        return {self._mutant} if seen.passed and not seen.failures else set()
+        is_clean = seen.passed and not seen.failures and "refused" not in seen.flags
+        return {self._mutant} if is_of_use and is_clean else set()
