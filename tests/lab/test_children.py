@@ -125,13 +125,10 @@ def test_shared_memory_that_a_test_leaves_is_removed(repo):
     prefix = f"fees-{os.urandom(4).hex()}-"
     tests = f"""
         import os
-        from multiprocessing import resource_tracker, shared_memory
+        from multiprocessing.shared_memory import SharedMemory
         from bank.fees import fee
         def test_fee():
-            name = "{prefix}" + os.urandom(4).hex()
-            shared_memory.SharedMemory(name, create=True, size=1)
-            for _ in range(2000):  # more than its pipe holds, so that the tracker is seen to run
-                resource_tracker.register(name * 4, "noop")
+            SharedMemory("{prefix}" + os.urandom(4).hex(), create=True, size=1)
             assert fee(7, 3) == 21
         """
     assert mutate(project(repo, with_tests(tests)))["verdict"] == "pass"
@@ -139,3 +136,16 @@ def test_shared_memory_that_a_test_leaves_is_removed(repo):
     while (left := list(Path("/dev/shm").glob(f"{prefix}*"))) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not left
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_shared_memory_with_a_chosen_name_may_collide(repo, is_named):
+    tests = f"""
+        from multiprocessing.shared_memory import SharedMemory
+        from bank.fees import fee
+        def test_fee():
+            SharedMemory({f"fees-{os.urandom(4).hex()}" if is_named else None!r}, True, 1).unlink()
+            assert fee(7, 3) == 21
+        """
+    report = mutate(project(repo, with_tests(tests)), "-j1")
+    assert (report["verdict"], ALONE in report["timings"]) == ("pass", is_named)

@@ -90,3 +90,9 @@ def test_each_new_process_draws_its_own_test_data(repo, tmp_path, shuffler):
     mutate(repo, "--runner", "command", "--max", "1", command=f"pytest {shuffler}")
     draws = [line.split()[0] for line in (tmp_path / "draws").read_text().splitlines()]
     assert len(set(draws)) == len(draws) > 1
+
+
+@pytest.mark.parametrize("shuffler", SHUFFLERS)
+def test_each_session_of_a_command_keeps_its_own_order(noting, tmp_path, shuffler):
+    found = orders(noting, tmp_path, f"&& pytest {shuffler}")
+    assert {is_as_written for is_as_written, _ in found} == {"True", "False"}

@@ -193,7 +193,7 @@ class Worker:
     @cached_property
     def _standing_plan(self) -> dict[str, object]:
         project, manifest = self._project, self._project.manifest
-        root = project.setting.root
+        root, is_plain = project.setting.root, is_plain_pytest(project.setting.command)
         kept_real = [*manifest.environments, *manifest.shared, *manifest.too_large, ".tox", ".nox"]
         kept_real_paths = [*(root / path for path in kept_real), *project.setting.virtual]
         return {
@@ -203,8 +203,8 @@ class Worker:
             "links_out": tuple(f"{self.copy.root}/{path}/" for path in manifest.links_out),
             "lab": str(project.lab),
             "hash_seed": project.setting.hash_seed,
-            "shares_order": not manifest.generous,  # an order may be why the baseline was red
-            "unheard": is_plain_pytest(project.setting.command),
+            "shares_order": is_plain and not manifest.generous,  # it may be why a baseline is red
+            "unheard": is_plain,
             "watch": {file: sorted(source.lines) for file, source in project.sources.items()},
             "modules": project.modules,
             "focus": dict(project.focus.tests),

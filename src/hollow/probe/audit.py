@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
+from _frozen_importlib_external import PathFinder
 from _weakref import ref
 
 from . import children, inputs, loading, variables, wire
@@ -87,8 +88,12 @@ def leave_if_bound_inside() -> None:
         os._exit(1)
 
 
+def note_shared_resource() -> None:
+    _outward()
+
+
 def _imported(name: str, *_: object) -> None:
-    if name in wire.UNSEEN_DRIVERS:
+    if name in wire.UNSEEN_DRIVERS and PathFinder.find_spec(name):  # Django tries several
         leave_if_bound_inside()
         state.emit("unseen-driver")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import audit, imports, loading, scripts, wire
+from . import audit, imports, loading, scripts, shared_memory, wire
 from .state import state
 
 TYPE_CHECKING = False
@@ -19,13 +19,13 @@ def start(desk: str) -> None:
         vars(sys)["_hollow_desk"] = state.desk = desk
         state.load_plan()
         state.emit("process", _arguments())
-        if wire.TRACKER in _arguments():
-            os.setpgid(0, 0)  # out of the group that the lab kills
         os.register_at_fork(after_in_child=state.after_fork)
         loading.install()
         imports.install(
             {
                 "_pytest.config": _observe_pytest,
+                "_posixshmem": shared_memory.notice_chosen_names,
+                "multiprocessing.resource_tracker": shared_memory.spare_tracker,
                 "runpy": scripts.count_in_run_path,
                 "unittest.runner": _observe_unittest,
                 "unittest.loader": _filter_discovery,

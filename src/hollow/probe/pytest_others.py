@@ -60,8 +60,14 @@ def spare_idle_server(config: Any) -> None:
         vars(plugin)["HAS_PYTEST_HANDLECRASHITEM"] = False
 
 
-def shuffles(config: Any) -> bool:
-    """Whether pytest-randomly or pytest-random-order does."""
+def shuffles_by_chance(config: Any) -> bool:
+    """Whether pytest-randomly or pytest-random-order is about to draw a seed for the order."""
     options = vars(config.option)
-    has_bucket = not options.get("random_order_bucket", "default:").startswith("default:")
+
+    def is_default(name: str) -> bool:
+        return str(options.get(name, "default")).startswith("default")
+
+    if not (is_default("randomly_seed") and is_default("random_order_seed")):
+        return False
+    has_bucket = not is_default("random_order_bucket")
     return has_bucket or any(map(options.get, ("randomly_reorganize", "random_order_enabled")))

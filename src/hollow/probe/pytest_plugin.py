@@ -55,14 +55,14 @@ def _is_xdist_worker() -> bool:
     return "PYTEST_XDIST_WORKER" in os.environ and "execnet" in sys.modules
 
 
-def _by_agreed_name(session: Any) -> dict[str, Any]:
+def _by_agreed_name(session: Any, *, is_shuffled: bool) -> dict[str, Any]:
     """Shuffled tests take the first run's order, so that a kill can be repeated at its place.
     Sharing the plugin's seed would also repeat the names that tests take for unique."""
     first = agree_on([item.nodeid for item in session.items])
     tests = {portable(item.nodeid): item for item in session.items}
     may_sort = state.plan.shares_order and not hasattr(session.config, "workerinput")
     is_same = len(first) == len(session.items) == len(tests) and tests.keys() == set(first)
-    if may_sort and is_same and pytest_others.shuffles(session.config):
+    if may_sort and is_same and is_shuffled:
         tests = {name: tests[name] for name in first}
         session.items[:] = tests.values()
     return tests
@@ -84,6 +84,7 @@ class Observer:
         self._session = session
         self._pytest: Any = None
         self._leads_workers = False
+        self._is_shuffled = False
         self._exit_handlers = 0  # before the project is imported
         self._outcome = "passed"
         self._will_retry = False  # a plugin is about to give the test another try
@@ -106,6 +107,7 @@ class Observer:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: Any) -> None:
+        self._is_shuffled = pytest_others.shuffles_by_chance(config)
         if state.plan.instrument:
             pytest_others.spare_idle_server(config)
 
@@ -141,7 +143,7 @@ class Observer:
             return
         if state.plan.focus:
             session.items[:] = [i for i in session.items if in_focus(i.nodeid, self._file_of(i))]
-        tests = self._tests = _by_agreed_name(session)
+        tests = self._tests = _by_agreed_name(session, is_shuffled=self._is_shuffled)
         self._session.collected(
             "pytest",
             {name: self._file_of(item) for name, item in tests.items()}
