@@ -245,20 +245,11 @@ def test_a_failed_test_does_not_cover_up_a_failure_after_the_last(repo, action, 
 
 
 @pytest.mark.parametrize(("joins", "status"), [(True, "killed"), (False, "survived")])
-def test_a_failed_test_does_not_explain_a_hang_at_exit(repo, tmp_path, joins, status):
-    source = """
-        def fee():
-            return 6 * 2
-        def is_done():
-            return True
-        """
+def test_a_failed_test_does_not_explain_a_hang_at_exit(repo, joins, status):
     tests = f"""
-        import threading, time
-        from bank.fees import fee, is_done
-        def test_quick(): fee()
-        def test_too_slow_for_a_first_trial(): time.sleep(0.5); assert fee() == 12
-        def test_leaves_a_thread():
-            threading.Timer(0 if is_done() else 60 * {joins}, int).start()
+        import threading
+        look = list
+        def test_stops(): (timer := threading.Timer(60 * {joins}, int)).start(); fees.stop(timer)
         """
-    mutants, _ = judged(repo, tmp_path, source, tests)
-    assert [mutant["status"] for mutant in mutants] == ["killed", status]
+    found = beside_a_late_kill(repo, "def stop(timer):\n    timer.cancel()\n", tests)
+    assert found == [status, "killed"]
