@@ -60,9 +60,10 @@ def _by_agreed_name(session: Any, *, is_shuffled: bool) -> dict[str, Any]:
     Sharing the plugin's seed would also repeat the names that tests take for unique."""
     first = agree_on([item.nodeid for item in session.items])
     tests = {portable(item.nodeid): item for item in session.items}
-    may_sort = state.plan.shares_order and not hasattr(session.config, "workerinput")
-    is_same = len(first) == len(session.items) == len(tests) and tests.keys() == set(first)
-    if may_sort and is_same and is_shuffled:
+    may_sort = (
+        is_shuffled and state.plan.shares_order and not hasattr(session.config, "workerinput")
+    )
+    if may_sort and len(first) == len(session.items) == len(tests) and tests.keys() == set(first):
         tests = {name: tests[name] for name in first}
         session.items[:] = tests.values()
     return tests
