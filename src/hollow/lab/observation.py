@@ -98,8 +98,19 @@ class Observation(Struct):
         return self.exit.ending == "exited" and self.exit.code == 0 and "stale" not in self.flags
 
     @property
+    def passed_unhindered(self) -> bool:
+        """A test may pass although the probe ended a child of it."""
+        return self.passed and "refused" not in self.flags
+
+    @property
     def interrupted_test(self) -> str | None:
         return next((name for name, run in self.tests.items() if run.outcome is None), None)
+
+    @property
+    def took_anything_outside(self) -> bool:
+        """A port, a lock or a file, which another run might find."""
+        by_a_test = any(run.outward == LASTING for run in self.tests.values())
+        return by_a_test or "outward-for-all" in self.flags
 
     def ran(self, file: str) -> bool:
         return file in self.sites or file in self.uncounted

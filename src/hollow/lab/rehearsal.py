@@ -10,7 +10,6 @@ from hollow.lab.process import Limits
 from hollow.lab.rig import PATIENCE
 from hollow.lab.trial import MEMORY_HEADROOM, Trial
 from hollow.model import Mutant
-from hollow.probe.wire import LASTING
 
 SLOWDOWN = 1.25
 GRACE_S = 0.5
@@ -36,12 +35,10 @@ class Rehearsal:
 
     def survivors(self, baseline: Baseline) -> set[Mutant]:
         """Even so, it may have found what the baseline put outside its copy."""
-        runs, flags = baseline.seen.tests.values(), baseline.seen.flags
-        is_shared = "outward-for-all" in flags or any(run.outward == LASTING for run in runs)
-        if is_of_use := baseline.steady and not is_shared:
+        if is_of_use := baseline.steady and not baseline.seen.took_anything_outside:
             limit_s = GRACE_S + SLOWDOWN * baseline.seen.exit.seconds
             wait([self._run], self._began + limit_s - time.monotonic())
         self._too_late.set()
         seen = self._run.result()
-        is_clean = seen.passed and not seen.failures and "refused" not in seen.flags
+        is_clean = seen.passed_unhindered and not seen.failures
         return {self._mutant} if is_of_use and is_clean else set()

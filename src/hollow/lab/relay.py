@@ -44,7 +44,7 @@ class Relay:
         while part:
             tests = tuple(self._tests[part])
             seen = self._crew.run(worker, self._trial(tests))
-            if seen.passed and "refused" not in seen.flags and tuple(seen.tests) == tests:
+            if seen.passed_unhindered and tuple(seen.tests) == tests:
                 self._hand_in(part, seen, worker)
                 part = self._claim()
             else:
