@@ -134,6 +134,29 @@ def test_tests_that_share_a_port_make_no_false_kill(repo):
     assert verdicts(report) == {(line, "survived") for line in range(1, 5)}
 
 
+@pytest.mark.parametrize("runner", ["mocha", "jest"])
+@pytest.mark.parametrize(("check", "status"), [("assert", "killed"), ("Boolean", "survived")])
+def test_a_file_that_another_worker_holds_is_no_kill(repo, tmp_path, runner, check, status):
+    source = "".join(f"exports.f{n} = (a, b) => a + b;\n" for n in range(2))
+    tests = f"""const fs = require("fs"), flag = "{tmp_path}/flag";
+    const nap = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    it("holds", () => {{
+        if (calc.f0(2, 3) === 5) return;
+        fs.writeFileSync(flag, "");
+        nap(1800);
+        fs.rmSync(flag);
+    }});
+    it("looks", () => {{
+        nap((calc.f1(2, 3) !== 5) * 900);
+        assert(!fs.existsSync(flag));
+        {check}(calc.f0(2, 3) + calc.f1(2, 3) === 10);
+    }});"""
+
+    report = mutate(project(repo, runner, source, tests), "--jobs", "2", "--runner", "command")
+
+    assert [mutant["status"] for mutant in report["mutants"]] == [status, status]
+
+
 def test_a_test_that_fails_every_other_time_makes_no_kill(repo, tmp_path):
     test = f"""it("flickers", () => {{
         calc.add(2, 3);

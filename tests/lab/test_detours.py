@@ -104,3 +104,20 @@ def test_nor_does_a_pass_by_score(repo, flag, verdict):
     project(repo, with_tests(tests, **{"bank/fees.py": source}), FLAG_STATE)
     report = mutate(repo, "--operators", "remove-statement", "-j1", "--min-score", "50")
     assert report["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("flag", "status"), [("ready", "survived"), ("other", "killed")])
+def test_a_test_that_fails_in_any_fork_confirms_no_kill(repo, flag, status):
+    source = "from bank.state import note\ndef start():\n    note('ready')\n"
+    tests = f"""
+        import functools, os
+        from bank import fees, state
+        owner = functools.cache(os.getpid)
+        def test_early():
+            state.note("{flag}")
+            assert owner()
+        def test_start():
+            fees.start()
+            assert owner() == os.getpid() and "ready" in state.FLAGS
+        """
+    assert statuses(repo, source, tests, "remove-statement", FLAG_STATE) == [status]

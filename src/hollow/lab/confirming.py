@@ -1,5 +1,7 @@
 """Run the whole command on a group of unnoticed mutants, and work out what that says of each."""
 
+from contextlib import nullcontext
+
 from msgspec import Struct
 
 from hollow.lab import ordering
@@ -48,7 +50,9 @@ class Confirmation:
         trials = rig.quickest_wholes(self._worker, edits, after_collection=late)
         if kills or len(group) > 1 or not self._judge.exits.failure_counts:
             trials = (ordering.carrying(rig, trial, kills) for trial in trials)
-        trial, seen = rig.run_first_accepted(self._worker, trials)
+        is_exposed = any(self._judge.may_be_covered_for(suspect.reach) for suspect in group)
+        with rig.crew.alone() if is_exposed else nullcontext():
+            trial, seen = rig.run_first_accepted(self._worker, trials)
         self._was_warm = trial.way == "warm"
         return seen
 

@@ -37,10 +37,15 @@ class Judge:
     def by_command(self, worker: Worker, mutant: Mutant, reach: Reach) -> Outcome:
         rig = self.rig
         trial, seen = self._run_whole(worker, mutant)
+        if seen.passed and seen.overlapped and self.may_be_covered_for(reach):
+            with rig.crew.alone():
+                trial, seen = self._run_whole(worker, mutant)
         outcome = read(seen, mutant.file, rig.seen) or self._explain(worker, mutant, trial, seen)
         if outcome.status != "killed":
             return outcome
         answer = self._vouch(worker, trial, seen, outcome, reach)
+        if answer == "differs":  # from now on, runs go one at a time
+            return self.by_command(worker, mutant, reach)
         if answer == "unclear" and outcome.reason == "timeout":
             # The machine has slowed since the baseline, so the limit says nothing.
             trial = replace(trial, limits=trial.limits._replace(seconds=rig.upper_limit_s))
@@ -51,6 +56,12 @@ class Judge:
             self.voucher.saw_flakiness = True
             return FLAKY
         return SURVIVED if answer == "passes" else outcome
+
+    def may_be_covered_for(self, reach: Reach) -> bool:
+        """Whether another worker's run may write a file that this mutant fails to."""
+        seen = self.rig.seen
+        tests = reach.tests if reach.kind in ("tests", "nothing") else seen.tests
+        return any(map(seen.shares_a_path, tests))
 
     def through_cache(self, worker: Worker, mutant: Mutant, reach: Reach) -> Outcome | None:
         """A kill by a test that only finds the mutant's result in a cache, shown in a fork of the
@@ -93,6 +104,7 @@ class Judge:
         is_like_baseline = bool(seen.failures) or rig.has_finished_a_test
         is_twinned = is_like_baseline and voucher.is_self_contained(kill, seen)
         if is_twinned and (not stranger or self._is_carried(worker, trial, killer, reach)):
+            voucher.leans_on_baseline = True
             return "stands"
         if kill.reason == "timeout" or stranger:
             return voucher.alone(worker, trial, seen)
@@ -100,7 +112,7 @@ class Judge:
             return voucher.by_steadiness(worker, trial, seen)
         if rig.can_narrow and killer in rig.seen.test_files:
             way: Way = "cold" if rig.way(worker, "cold") else "command"
-            if voucher.repeats(worker, rig.narrow(trial.edits, [killer], way)):
+            if voucher.repeats(worker, rig.narrow(trial.edits, [killer], way), seen):
                 return "stands"
         return voucher.alone(worker, trial, seen)
 

@@ -1,5 +1,6 @@
 """What happened in one run: how the process ended, and what the probe saw. Facts, no verdict."""
 
+import os
 import sys
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -50,6 +51,7 @@ class TestRun(Struct):
     hits: dict[str, int] = {}
     most_hits: int = 0  # of one site
     outward: int = INSIDE  # how far, at most
+    outside: set[str] = set()  # paths that it wrote to or looked at
     process: int = 0
 
 
@@ -88,6 +90,8 @@ class Observation(Struct):
     launches: dict[str, str] = {}  # commands that start a Node runner: for one test file, or ""
     read: set[str] = set()
     listed: set[str] = set()
+    outside: set[str] = set()  # like a test's, while none was running
+    written_outside: set[str] = set()  # with their folders; a baseline's gains those of later runs
     calls: dict[str | None, list[Call]] = {}  # by test
     values: dict[str | None, list[tuple[Shown, dict[str, str]]]] = {}  # each with its operands
     detours: dict[str, bool] = {}  # whether the test failed, by mutant
@@ -119,13 +123,18 @@ class Observation(Struct):
         """Whether anything that this test relied on lay outside its copy."""
         run = self.tests.get(test or "")
         own = run.outward > INSIDE if run else "outward" in self.flags
-        return own or "outward-for-all" in self.flags
+        return own or "outward-for-all" in self.flags or self.shares_a_path(test)
 
     def may_collide(self, test: str | None) -> bool:
         """Whether another worker's tests could get in this one's way."""
         run = self.tests.get(test or "")
-        shares = self.flags & {"outward-for-all", "unseen-driver"}
+        shares = self.flags & {"outward-for-all", "unseen-driver"} or self.shares_a_path(test)
         return self.reached_outward(test) and (not run or run.outward > AWAITED or bool(shares))
+
+    def shares_a_path(self, test: str | None) -> bool:
+        """Whether this test may find, outside its copy, what another run has written."""
+        run, written = self.tests.get(test or ""), self.written_outside
+        return bool(written & self.outside or (run and written & run.outside))
 
 
 def observe(exit: Exit, events: Iterable[Event]) -> Observation:
@@ -143,7 +152,7 @@ def observe(exit: Exit, events: Iterable[Event]) -> Observation:
                 run.hits |= shared
                 seen.shared.update(shared)
                 seen.most_loose_hits = max(seen.most_loose_hits, *shared.values())
-        elif kind in ("hits", "outward", "lived"):
+        elif kind in ("hits", "outward", "outside", "lived"):
             loose.append(event)
         else:
             _note(seen, kind, pid, details)
@@ -235,6 +244,12 @@ def _attribute(seen: Observation, loose: list[Event]) -> None:
                 run.outward = max(run.outward, how)
             if not running:
                 seen.flags.add("outward-for-all" if how == LASTING else "outward")
+        elif kind == "outside":
+            path, is_written = details
+            for toucher in running or [seen]:
+                toucher.outside.add(path)
+            if is_written:
+                seen.written_outside |= {path, f"{os.path.dirname(path)}/"}
         elif kind == "hits":
             if pid not in brief:
                 (seen.shared if starts and starts[0] <= time else seen.early).update(details[0])

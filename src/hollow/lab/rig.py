@@ -196,6 +196,7 @@ class Rig:
             limits = trial.limits._replace(seconds=trial.limits.looping_s)
             seen = self.crew.run(worker, replace(trial, instrument=False, limits=limits))
             seen.exit = seen.exit._replace(runaway=True)
+        self.seen.written_outside |= seen.written_outside
         self._twins[trial.way, True] += bool(seen.cleared)
         if trial.terse and trial.way in ("cold", "command"):
             self.has_finished_a_test |= any(r.outcome == "passed" for r in seen.tests.values())

@@ -163,7 +163,7 @@ class Screen:
         is_stall = deferred and rig.can_fork_in_mid_suite and seen.exit.ending == "timeout"
         answer = self._vouch(worker, trial, seen, kill, reach, from_anyone=is_stall)
         if answer != "stands":
-            return None if answer == "passes" else answer
+            return answer if answer == "unclear" else None
         if repeater:
             return KilledApart(mutant, kill, repeated=True, test=repeater)
         return stalled_apart(rig, mutant, kill, way) if is_stall else kill

@@ -12,8 +12,9 @@ from hollow.lab.rig import Rig
 from hollow.lab.trial import Trial
 from hollow.lab.worker import Worker
 
-# "passes": alone, the mutant did not fail again. "unclear": the clean twin fails too.
-Answer = Literal["stands", "passes", "unclear"]
+# "passes": alone, the mutant did not fail again. "differs": it failed in another way, so a
+# collision came first. "unclear": the clean twin fails too.
+Answer = Literal["stands", "passes", "differs", "unclear"]
 
 ROUNDS_WHEN_FLAKY = 4
 TINY_TWINS = 4
@@ -30,6 +31,7 @@ class Voucher:
         self._steady: bool | None = None
         self.saw_flakiness = not rig.baseline.steady
         self.leans_on_old_twin = False
+        self.leans_on_baseline = False  # as the twin of a kill that seems self-contained
 
     def is_self_contained(
         self, kill: Outcome, seen: Observation, *, to_be_repeated: bool = False
@@ -83,9 +85,10 @@ class Voucher:
         )
         repeats = self._rounds if waited_on_others or not stalled else 0
         with rig.crew.alone():
-            if any(stalls.run(rig, worker, trial).passed for _ in range(repeats)):
-                self._note_disagreement(first)
-                return "passes"
+            for again in (stalls.run(rig, worker, trial) for _ in range(repeats)):
+                if again.passed or _has_collided(first, again):
+                    self._note_disagreement(first)
+                    return "passes" if again.passed else "differs"
             return "stands" if self._twins_pass(worker, trial) else "unclear"
 
     def is_beyond_chance(self, worker: Worker, trial: Trial, killer: str | None) -> bool:
@@ -96,11 +99,12 @@ class Voucher:
             return False
         return self._twins_pass(worker, trial, at_first=ROUNDS_WHEN_FLAKY)
 
-    def repeats(self, worker: Worker, trial: Trial) -> bool:
+    def repeats(self, worker: Worker, trial: Trial, first: Observation) -> bool:
         """Whether a few tests fail alone too, while their twin passes."""
         rig = self._rig
         with rig.crew.alone():
-            failed = all(rig.run(worker, trial).failures for _ in range(self._rounds))
+            runs = (rig.run(worker, trial) for _ in range(self._rounds))
+            failed = all(seen.failures and not _has_collided(first, seen) for seen in runs)
             return failed and self._twins_pass(worker, trial)
 
     def by_steadiness(self, worker: Worker, trial: Trial, first: Observation) -> Answer:
@@ -153,6 +157,12 @@ def up_to(killer: str | None, trial: Trial, seen: Observation) -> Trial:
     if killer not in ran:
         return trial
     return replace(trial, tests=tuple(ran[: ran.index(killer) + 1]))
+
+
+def _has_collided(first: Observation, alone: Observation) -> bool:
+    """Whether just one failed by an assertion, which may be all that counts."""
+    asserted = {any(f.kind == "assertion" for f in seen.failures) for seen in (first, alone)}
+    return first.overlapped and len(asserted) > 1
 
 
 def _begins_with(trial: Trial, tests: tuple[str, ...]) -> bool:

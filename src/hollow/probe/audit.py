@@ -11,7 +11,7 @@ import sys
 from _frozen_importlib_external import PathFinder
 from _weakref import ref
 
-from . import children, inputs, loading, variables, wire
+from . import children, inputs, loading, outside, variables, wire
 from .inputs import DEVICES, absolute
 from .state import state
 
@@ -151,12 +151,12 @@ def _spawned(*call: Any) -> None:
 
 
 def _bound(socket: object, address: Any) -> None:
-    if not isinstance(address, tuple):
-        _changed(address)
-    elif address[1]:
+    if isinstance(address, tuple) and not address[1]:
+        _listeners.append(ref(socket))
+    elif isinstance(address, tuple) or os.fsdecode(address).startswith("\0"):  # a name, no file
         _outward()
     else:
-        _listeners.append(ref(socket))
+        _changed(address)
 
 
 def _connected(database: Any) -> None:
@@ -198,6 +198,7 @@ def _changed(path: Any, *_: object) -> None:
     if path.startswith((plan.lab, *DEVICES)) or "/__pycache__" in path:
         return
     _outward()
+    outside.note_write(path)
     in_tree = path.startswith(plan.root + "/") and not path.startswith(plan.shared)
     installing = (
         "pip._internal" in sys.modules and "-packages/" in path and path.startswith(sys.prefix)
@@ -227,6 +228,7 @@ def _opened(path: Any, _mode: object, flags: int) -> None:
         state.emit("source-read-by-test" if state.test else "source-read")
     if not path.startswith(_installed) and "-packages/" not in path and path[-3:] != ".py":
         _outward(how=wire.IN_PASSING)
+        outside.note_look(path)
 
 
 def _executed(code: CodeType) -> None:

@@ -30,6 +30,8 @@ def take(test: str) -> None:
     is_cut_off = server.leaves_behind(open_files) or state.shares_outside
     if is_cut_off and audit.uses_unseen_driver():
         return
+    # Any fork may, for its new process id. A run with mutants is followed by one without.
+    needs_twin = is_cut_off or not state.plan.edited
     for name, file, line, start, end, replacement, limit_s in detours:
         if is_cut_off and len(_hangs) >= MOST_HANGS:
             return
@@ -41,8 +43,9 @@ def take(test: str) -> None:
             swap.survey()
             again = fork(source, [*state.plan.edited, (file, line)])
             code = again if again in (None, FAILED) else PASSED
-        if code == FAILED and is_cut_off:
+        if code == FAILED and needs_twin:
             twin = fork(original, [(file, line)])
+            needs_twin = is_cut_off or twin != PASSED
             code = FAILED if twin == PASSED else UNTAKEN if twin == FAILED else twin
         if code is None:
             return

@@ -145,16 +145,17 @@ class Trials:
 
     def _close(self, judge: Judge) -> None:
         """The checks that are worth making only once every verdict is in."""
-        rig, worker = judge.rig, judge.rig.crew.worker(0)
+        rig, voucher, worker = judge.rig, judge.voucher, judge.rig.crew.worker(0)
         own = {m: found for m, found in self.outcomes.items() if m.file in rig.crew.project.sources}
         # A survivor's run was green too, but a mutant can mend a test, so no pass may rest on that.
         if not (self.has_failed and SURVIVED in own.values()):
             judge.proof.demand(worker)
-        if not judge.voucher.old_twins_hold():
+        if not voucher.old_twins_hold():
             raise Unproven
-        if judge.voucher.leans_on_old_twin and not rig.twin(worker, rig.whole([])):
+        is_owed = voucher.leans_on_old_twin or (voucher.leans_on_baseline and not self.has_failed)
+        if is_owed and not rig.twin(worker, rig.whole([])):
             # A mutant has left something broken outside the copy, and later ones died of that.
-            judge.voucher.saw_flakiness = True
+            voucher.saw_flakiness = True
             killed = [m for m, outcome in own.items() if outcome.status == "killed"]
             self.outcomes |= dict.fromkeys(killed, FLAKY)
         statuses = {outcome.status for outcome in own.values()}

@@ -25,6 +25,7 @@ function start(desk) {
   const outward = require("./outward.cjs");
   files.guard(outward.note);
   files.redirect();
+  files.beforeLookingElsewhere(() => outward.noteIfOwn(1));
   outward.install();
   if (state.plan.stays) require("./leavings.cjs").install();
   require("./counters.cjs").install(outward.prepare);

@@ -5,7 +5,7 @@ const fs = require("fs");
 const Module = require("module");
 const { basename, dirname, join, resolve } = require("path");
 const { fileURLToPath } = require("url");
-const { around } = require("./hooks.cjs");
+const { around, before } = require("./hooks.cjs");
 const { state, emit } = require("./state.cjs");
 
 const { native: realpath } = fs.realpathSync;
@@ -14,7 +14,9 @@ const WRITING = constants.O_WRONLY | constants.O_RDWR | constants.O_CREAT;
 // Which argument each function changes. Those on entries leave a link's target alone.
 const ON_CONTENT = { writeFile: 0, appendFile: 0, truncate: 0, chmod: 0, open: 0, copyFile: 1 };
 const ON_ENTRY = { mkdir: 0, mkdtemp: 0, rm: 0, rmdir: 0, unlink: 0, symlink: 1, link: 1, cp: 1 };
+const LOOKS = ["access", "stat", "lstat", "readdir", "readFile"];
 
+const OF_THE_SYSTEM = /^\/(dev|proc)\//;
 const OF_A_TOOL = /\/(node_modules|coverage|\.nyc_output)(\/|$)/;
 const VITESTS_TOKEN = /\/vitest(\/\.vitest-secret-token[^/]*)?$/; // its first run on a machine makes it
 const made = new Set(); // paths in the copy
@@ -73,7 +75,7 @@ function ownerOf(path, target) {
 function guard(changedElsewhere) {
   function refusal(given, name) {
     const path = absolute(given);
-    if (/^\/(dev|proc)\//.test(path)) return null;
+    if (OF_THE_SYSTEM.test(path)) return null;
     if (!isUnder(path, state.plan.lab) && !VITESTS_TOKEN.test(path)) changedElsewhere();
     if (name === "mkdir" && existsSync(path)) return null;
     noteWrite(path, name);
@@ -92,6 +94,17 @@ function guard(changedElsewhere) {
     );
   }
   eachForm("rename", ([from, to]) => refusal(from, "rename") ?? refusal(to, "rename"));
+}
+
+/** Such a look may find what another worker has written, or a mutant has left. */
+function beforeLookingElsewhere(notice) {
+  function look([given]) {
+    const path = absolute(given);
+    const isSafe = isUnder(path, state.plan.lab) || OF_THE_SYSTEM.test(path) || OF_A_TOOL.test(path);
+    if (!isSafe) notice();
+  }
+  for (const name of LOOKS) eachForm(name, look);
+  before(fs, "existsSync", look);
 }
 
 function beforeReading(notice) {
@@ -119,4 +132,4 @@ function hideCounters() {
   beforeReading((given, path) => (given[0] = texts.get(path) ?? given[0]));
 }
 
-module.exports = { guard, hasMadeFiles, redirect, hideCounters };
+module.exports = { guard, beforeLookingElsewhere, hasMadeFiles, redirect, hideCounters };

@@ -78,4 +78,4 @@ function prepare(context) {
   return context;
 }
 
-module.exports = { install, prepare, note };
+module.exports = { install, prepare, note, noteIfOwn };
