@@ -1,22 +1,18 @@
 """One private copy of the project: made once, then edited and restored by difference."""
 
-import errno
 import os
-import shutil
-import stat
 from collections.abc import Container, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from hollow.lab import placing
 from hollow.lab.janitor import remove
 from hollow.lab.journal import Journal
-from hollow.lab.manifest import Entry, Manifest, edited_meanwhile, signature
+from hollow.lab.manifest import Manifest
 from hollow.lab.node.packages import SharedFolder
+from hollow.lab.placing import Entry, signature
 
 KEPT = frozenset({"__pycache__", ".tox", ".nox"})  # their owners notice a changed source
-SMALL_FILE = 2**20
-MANY_FILES = 2000  # making them is mostly the kernel's work, which two threads can share
 
 
 class Copy:
@@ -30,7 +26,7 @@ class Copy:
         for folder in list(manifest.folders)[1:]:
             self._children[folder.rpartition("/")[0]].append(folder)
         root.parent.mkdir(parents=True)
-        self._fill()
+        placing.fill(str(root), manifest.folders)
         self._shared = [SharedFolder(path, Path(manifest.root), root) for path in manifest.shared]
         restorable = [name for name in manifest.folders if KEPT.isdisjoint(name.split("/"))]
         self._journal = Journal(str(root), restorable)
@@ -50,7 +46,8 @@ class Copy:
             remove(self.root / path)
             if content is not None:
                 os.makedirs(self.root / folder, exist_ok=True)
-                _write(f"{self.root}/{path}", content, entry.signature[0] if entry else 0o644)
+                mode = entry.signature[0] if entry else 0o644
+                placing.write(f"{self.root}/{path}", content, mode)
             self._forget_bytecode(path)
 
     def undo_run(self) -> set[str]:
@@ -74,18 +71,6 @@ class Copy:
 
     def close(self) -> None:
         self._journal.close()
-
-    def _fill(self) -> None:
-        folders = self._manifest.folders
-        for folder in folders:
-            os.mkdir(f"{self.root}/{folder}")
-
-        def fill(folder: str) -> None:
-            for name, entry in folders[folder].items():
-                _place(entry, f"{self.root}/{folder}/{name}")
-
-        with ThreadPoolExecutor(2 if self._manifest.size > MANY_FILES else 1) as pool:
-            list(pool.map(fill, folders))
 
     def _restore(self, folder: str, but: Container[str]) -> list[str]:
         place = f"{self.root}/{folder}".rstrip("/")
@@ -111,7 +96,7 @@ class Copy:
                 undone.append(path)
         for name, entry in files.items():
             if prefix + name not in but:
-                _place(entry, f"{place}/{name}")
+                placing.place(entry, f"{place}/{name}")
                 undone.append(prefix + name)
                 self._replaced.add(prefix + name)
         return undone + [path for child in folders for path in self._restore(child, but)]
@@ -130,37 +115,3 @@ def _is_intact(found: os.DirEntry[str], entry: Entry) -> bool:
     if entry.link is not None:
         return found.is_symlink() and os.readlink(found) == entry.link
     return signature(found.stat(follow_symlinks=False)) == entry.signature
-
-
-def _place(entry: Entry, destination: str) -> None:
-    """On bare descriptors, since a large repository spends most of its time here."""
-    if entry.link is not None:
-        os.symlink(entry.link, destination)
-        return
-    mode, size, modified_ns = entry.signature
-    try:
-        source = os.open(entry.source, os.O_RDONLY)
-    except (FileNotFoundError, PermissionError) as error:
-        if not entry.judged:
-            return
-        raise edited_meanwhile(entry.source) if error.errno == errno.ENOENT else error from None
-    try:
-        if size < SMALL_FILE:
-            _write(destination, os.read(source, size), mode)
-        else:
-            shutil.copy(entry.source, destination)
-        if entry.judged and signature(os.fstat(source)) != entry.signature:
-            raise edited_meanwhile(entry.source)
-    finally:
-        os.close(source)
-    os.utime(destination, ns=(0, modified_ns))
-
-
-def _write(path: str, content: bytes, mode: int) -> None:
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL)
-    try:
-        os.fchmod(descriptor, stat.S_IMODE(mode))
-        while content:
-            content = content[os.write(descriptor, content) :]
-    finally:
-        os.close(descriptor)

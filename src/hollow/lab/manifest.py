@@ -6,10 +6,9 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from hollow.change.snapshot import Snapshot
-from hollow.errors import HollowError
+from hollow.lab.placing import Entry, edited_meanwhile, signature
 
 # Tools rebuild these, and a stale one could change which tests run.
 TOOL_STATE = frozenset(
@@ -17,25 +16,6 @@ TOOL_STATE = frozenset(
 )
 MAX_IGNORED_FILES = 20_000
 MAX_IGNORED_BYTES = 512 * 2**20
-
-Signature = tuple[int, int, int]
-
-
-def signature(about: os.stat_result) -> Signature:
-    return about.st_mode, about.st_size, about.st_mtime_ns
-
-
-class Entry(NamedTuple):
-    source: str
-    signature: Signature
-    judged: bool
-    link: str | None
-
-
-def edited_meanwhile(path: str) -> HollowError:
-    return HollowError(
-        "edited", f"{path} changed while hollow was running.", "Run it again when you have saved."
-    )
 
 
 class Manifest:

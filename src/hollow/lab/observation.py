@@ -246,8 +246,8 @@ def _attribute(seen: Observation, loose: list[Event]) -> None:
                 seen.flags.add("outward-for-all" if how == LASTING else "outward")
         elif kind == "outside":
             path, is_written = details
-            for toucher in running or [seen]:
-                toucher.outside.add(path)
+            for touched in [run.outside for run in running] or [seen.outside]:
+                touched.add(path)
             if is_written:
                 seen.written_outside |= {path, f"{os.path.dirname(path)}/"}
         elif kind == "hits":

@@ -21,7 +21,8 @@ from hollow.change.snapshot import Snapshot
 from hollow.config import Config
 from hollow.errors import HollowError
 from hollow.folders import scratch_home
-from hollow.lab.manifest import Entry, Manifest, edited_meanwhile, signature
+from hollow.lab.manifest import Manifest
+from hollow.lab.placing import Entry, edited_meanwhile, signature
 
 MAX_BYTES = 2**30
 
