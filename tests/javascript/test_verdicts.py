@@ -141,10 +141,9 @@ def test_a_file_that_another_worker_holds_is_no_kill(repo, tmp_path, runner, che
     tests = f"""const fs = require("fs"), flag = "{tmp_path}/flag";
     const nap = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
     it("holds", () => {{
-        if (calc.f0(2, 3) === 5) return;
         fs.writeFileSync(flag, "");
-        nap(1800);
-        fs.rmSync(flag);
+        nap((calc.f0(2, 3) !== 5) * 1800);
+        fs.rmSync(flag, {{ force: true }});
     }});
     it("looks", () => {{
         nap((calc.f1(2, 3) !== 5) * 900);
@@ -155,6 +154,17 @@ def test_a_file_that_another_worker_holds_is_no_kill(repo, tmp_path, runner, che
     report = mutate(project(repo, runner, source, tests), "--jobs", "2", "--runner", "command")
 
     assert [mutant["status"] for mutant in report["mutants"]] == [status, status]
+
+
+@pytest.mark.parametrize(("test", "fate"), [(CHECKS, "killed assertion"), (CALLS, "survived")])
+def test_a_look_at_a_file_makes_no_call_of_a_tests_mock(repo, test, fate):
+    mocking = """it("mocks", (t) => {
+        const cwd = t.mock.method(process, "cwd");
+        require("fs").existsSync("package.json");
+        assert.equal(cwd.mock.callCount(), 0);
+    });"""
+
+    assert verdicts(mutate(project(repo, "node:test", ADD, mocking + test))) == {(2, fate)}
 
 
 def test_a_test_that_fails_every_other_time_makes_no_kill(repo, tmp_path):

@@ -15,8 +15,13 @@ IS_BUSY = {
     "exists": "os.path.exists(FLAG)",
     "pathlib": "pathlib.Path(FLAG).is_file()",
     "listing": "bool(os.listdir(os.path.dirname(FLAG)))",
+    "roundabout": "os.path.exists(os.path.relpath(FLAG).encode())",
     "in C": "ctypes.CDLL(None).access(FLAG.encode(), 0) == 0",
 }
+HOLDS = [
+    ("open(FLAG, 'w').close()", "os.remove(FLAG)"),
+    ("os.system('touch ' + FLAG)", "os.system('rm -f ' + FLAG)"),
+]
 
 
 @pytest.fixture
@@ -54,22 +59,24 @@ def test_a_file_that_one_mutant_leaves_kills_no_other(repo, flag, look, is_left,
 
 
 @TWINS
-def test_a_file_that_another_worker_holds_is_no_kill(repo, flag, strong, status):
+@pytest.mark.parametrize(("hold", "release"), HOLDS)
+def test_a_file_that_another_worker_holds_is_no_kill(repo, flag, hold, release, strong, status):
     tests = f"""
         import os, time
         from bank.fees import book
+        FLAG = "{flag}"
         def test_holding():
             ledger, audit = [], []
             book(ledger, audit)
             time.sleep(0 if audit else 0.7)
-            open("{flag}", "w").close()
+            {hold}
             time.sleep(0 if audit else 1.5)
-            os.remove("{flag}")
+            {release}
         def test_looking():
             ledger, audit = [], []
             book(ledger, audit)
             time.sleep(0 if ledger else 1.4)
-            assert not os.path.exists("{flag}")
+            assert not os.path.exists(FLAG)
             CHECK(ledger and audit)
         """
     project(repo, {"bank/fees.py": TWO_STEPS, "tests/test_fees.py": tests}, strong=strong)
@@ -112,3 +119,21 @@ def test_an_abstract_socket_that_is_taken_decides_nothing(repo, flag, kills, str
         """
     project(repo, {"bank/fees.py": TWO_STEPS, "tests/test_fees.py": tests}, strong=strong)
     assert statuses(repo, *SIDE_BY_SIDE, "--kills", kills) == [status, status]
+
+
+@TWINS
+def test_a_checker_that_fails_alone_does_not_repeat_a_collision(repo, flag, strong, status):
+    tests = f"""
+        import fcntl, time
+        from bank.fees import book
+        def test_booking():
+            ledger, audit = [], []
+            book(ledger, audit)
+            with open("{flag}", "w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                time.sleep(0 if ledger and audit else 1)
+            CHECK(ledger and audit)
+        """
+    project(repo, {"bank/fees.py": TWO_STEPS, "tests/test_fees.py": tests}, strong=strong)
+    report = mutate(repo, *SIDE_BY_SIDE, command="pytest && ! grep -w pass bank/fees.py")
+    assert [mutant["status"] for mutant in report["mutants"]] == [status, status]

@@ -329,7 +329,7 @@ def test_a_port_that_the_system_chose_for_a_test_is_no_collision(repo, tmp_path,
         report = mutate(repo, "--operators", "arithmetic-swap", "-j1")
 
     assert [mutant["status"] for mutant in report["mutants"]] == ["killed"]
-    assert len(list(tmp_path.glob("passed*"))) == twins + 2  # and the baseline, and the repeat
+    assert len(list(tmp_path.glob("passed*"))) == twins + 3  # baseline, walk, its twin
 
 
 @TWINS

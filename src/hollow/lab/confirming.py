@@ -1,7 +1,5 @@
 """Run the whole command on a group of unnoticed mutants, and work out what that says of each."""
 
-from contextlib import nullcontext
-
 from msgspec import Struct
 
 from hollow.lab import ordering
@@ -51,7 +49,7 @@ class Confirmation:
         if kills or len(group) > 1 or not self._judge.exits.failure_counts:
             trials = (ordering.carrying(rig, trial, kills) for trial in trials)
         is_exposed = any(self._judge.may_be_covered_for(suspect.reach) for suspect in group)
-        with rig.crew.alone() if is_exposed else nullcontext():
+        with rig.crew.alone_if(is_exposed):
             trial, seen = rig.run_first_accepted(self._worker, trials)
         self._was_warm = trial.way == "warm"
         return seen

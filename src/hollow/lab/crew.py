@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from enum import IntEnum
 
 from hollow.lab.observation import Observation
@@ -104,6 +104,9 @@ class Crew:
             with self._changed:
                 self._owner = None
                 self._changed.notify_all()
+
+    def alone_if(self, is_needed: bool) -> AbstractContextManager[None]:
+        return self.alone() if is_needed else nullcontext()
 
     def run_side_by_side(self, trial: Trial) -> list[Observation]:
         """The same trial on two workers at once. Between trials a worker is anyone's to borrow."""

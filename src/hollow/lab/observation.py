@@ -51,7 +51,7 @@ class TestRun(Struct):
     hits: dict[str, int] = {}
     most_hits: int = 0  # of one site
     outward: int = INSIDE  # how far, at most
-    outside: set[str] = set()  # paths that it wrote to or looked at
+    looked_at: set[str] = set()  # paths outside its copy
     process: int = 0
 
 
@@ -90,7 +90,7 @@ class Observation(Struct):
     launches: dict[str, str] = {}  # commands that start a Node runner: for one test file, or ""
     read: set[str] = set()
     listed: set[str] = set()
-    outside: set[str] = set()  # like a test's, while none was running
+    looked_at: set[str] = set()  # like a test's, while none was running
     written_outside: set[str] = set()  # with their folders; a baseline's gains those of later runs
     calls: dict[str | None, list[Call]] = {}  # by test
     values: dict[str | None, list[tuple[Shown, dict[str, str]]]] = {}  # each with its operands
@@ -134,7 +134,7 @@ class Observation(Struct):
     def shares_a_path(self, test: str | None) -> bool:
         """Whether this test may find, outside its copy, what another run has written."""
         run, written = self.tests.get(test or ""), self.written_outside
-        return bool(written & self.outside or (run and written & run.outside))
+        return bool(written & self.looked_at or (run and written & run.looked_at))
 
 
 def observe(exit: Exit, events: Iterable[Event]) -> Observation:
@@ -152,7 +152,7 @@ def observe(exit: Exit, events: Iterable[Event]) -> Observation:
                 run.hits |= shared
                 seen.shared.update(shared)
                 seen.most_loose_hits = max(seen.most_loose_hits, *shared.values())
-        elif kind in ("hits", "outward", "outside", "lived"):
+        elif kind in ("hits", "outward", "looked", "lived"):
             loose.append(event)
         else:
             _note(seen, kind, pid, details)
@@ -195,6 +195,8 @@ def _note(seen: Observation, kind: str, pid: int, details: tuple[Any, ...]) -> N
             seen.loads += not (seen.unfinished and seen.tests)
         case (("uncounted" | "escaped" | "broke" | "cleared"), (name,)):
             getattr(seen, kind).add(name)
+        case "written", (path,):
+            seen.written_outside |= {path, f"{os.path.dirname(path)}/"}
         case "origin", (module, path):
             seen.origins.add((module, path))
         case "detour", (mutant, failed):
@@ -244,12 +246,9 @@ def _attribute(seen: Observation, loose: list[Event]) -> None:
                 run.outward = max(run.outward, how)
             if not running:
                 seen.flags.add("outward-for-all" if how == LASTING else "outward")
-        elif kind == "outside":
-            path, is_written = details
-            for touched in [run.outside for run in running] or [seen.outside]:
-                touched.add(path)
-            if is_written:
-                seen.written_outside |= {path, f"{os.path.dirname(path)}/"}
+        elif kind == "looked":
+            for paths in [run.looked_at for run in running] or [seen.looked_at]:
+                paths.add(details[0])
         elif kind == "hits":
             if pid not in brief:
                 (seen.shared if starts and starts[0] <= time else seen.early).update(details[0])

@@ -27,12 +27,14 @@ def dies_in_order(judge: Judge, mutant: Mutant, kill: Outcome, worker: Worker) -
     if rig.assertions_only and again.reason != "assertion":
         return False
     if (killer := again.killed_by) == kill.killed_by:
-        return not (seen.overlapped and seen.reached_outward(killer))
+        is_exposed = seen.reached_outward(killer) or rig.seen.shares_a_path(killer)
+        return not (seen.overlapped and is_exposed)
     if trial.tests is not None:
         return False  # another may have failed for want of the tests that were left out
     counts = judge.exits.counts(killer) and not reach.is_stranger(killer)
     if not (counts and judge.voucher.is_self_contained(again, seen)):
         return False
+    judge.voucher.leans_on_baseline = True
     return trial.way == "command" or _bears_a_fork(judge, worker, killer, trial.way)
 
 
@@ -65,7 +67,8 @@ def dies_after(earlier: list[str], judge: Judge, apart: KilledApart, worker: Wor
         for way in WAYS
         if way == "command" or rig.way(worker, way)
     )
-    trial, seen = rig.run_first_accepted(worker, map(judge.screen.clearing_killers, trials))
+    with rig.crew.alone_if(any(map(rig.seen.may_collide, in_order))):
+        trial, seen = rig.run_first_accepted(worker, map(judge.screen.clearing_killers, trials))
     kill = read(seen, apart.mutant.file, rig.seen)
     if not kill or kill.status != "killed":
         return False

@@ -86,9 +86,11 @@ class Voucher:
         repeats = self._rounds if waited_on_others or not stalled else 0
         with rig.crew.alone():
             for again in (stalls.run(rig, worker, trial) for _ in range(repeats)):
-                if again.passed or _has_collided(first, again):
+                if again.passed or _fail_differently(first, again):
                     self._note_disagreement(first)
-                    return "passes" if again.passed else "differs"
+                    return (
+                        "passes" if again.passed else "differs" if first.overlapped else "unclear"
+                    )
             return "stands" if self._twins_pass(worker, trial) else "unclear"
 
     def is_beyond_chance(self, worker: Worker, trial: Trial, killer: str | None) -> bool:
@@ -104,7 +106,7 @@ class Voucher:
         rig = self._rig
         with rig.crew.alone():
             runs = (rig.run(worker, trial) for _ in range(self._rounds))
-            failed = all(seen.failures and not _has_collided(first, seen) for seen in runs)
+            failed = all(seen.failures and not _fail_differently(first, seen) for seen in runs)
             return failed and self._twins_pass(worker, trial)
 
     def by_steadiness(self, worker: Worker, trial: Trial, first: Observation) -> Answer:
@@ -159,8 +161,12 @@ def up_to(killer: str | None, trial: Trial, seen: Observation) -> Trial:
     return replace(trial, tests=tuple(ran[: ran.index(killer) + 1]))
 
 
-def _has_collided(first: Observation, alone: Observation) -> bool:
-    """Whether just one failed by an assertion, which may be all that counts."""
+def _fail_differently(first: Observation, alone: Observation) -> bool:
+    """Only a later step fails now, or just one run failed by an assertion, which may be all that
+    counts."""
+    ended_well = alone.exit.ending == "exited" and not (alone.interrupted_test or alone.uncaught)
+    if first.failures and not alone.failures and ended_well:
+        return True
     asserted = {any(f.kind == "assertion" for f in seen.failures) for seen in (first, alone)}
     return first.overlapped and len(asserted) > 1
 

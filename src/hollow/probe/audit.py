@@ -22,13 +22,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
-SYSTEM = ("/usr/", "/etc/", "/lib/", "/opt/", "/System/", "/Library/", "/private/etc/")
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 SPAWNS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
 
 _SEPARATORS = str.maketrans(dict.fromkeys("'\"[](),;<>=|&", " "))
 
-_installed: tuple[str, ...] = ()
 _listeners: list[Any] = []  # weak references to sockets that were bound to port 0
 
 
@@ -37,8 +35,6 @@ class Trespass(PermissionError):
 
 
 def install() -> None:
-    global _installed
-    _installed = (*SYSTEM, sys.prefix, sys.base_prefix, state.plan.lab)
     handlers: dict[str, Callable[..., None]] = {
         "open": _opened,
         "exec": _executed,
@@ -141,6 +137,7 @@ def _spawned(*call: Any) -> None:
         return
     if sys.executable not in map(str, call[:1]):  # a Python is held to the same plan
         leave_if_bound_inside()
+        outside.note_write(outside.ANYWHERE)
     state.may_owe_clean_up = True
     state.emit("spawned")
     words = " ".join(f" {part!s} " for part in call[:2]).translate(_SEPARATORS).split()
@@ -226,9 +223,10 @@ def _opened(path: Any, _mode: object, flags: int) -> None:
     counts = state.plan.record and (state.test or not state.has_tested)
     if counts and loading.watched_file(path) and inputs.package_of(sys._getframe(2)) != __package__:
         state.emit("source-read-by-test" if state.test else "source-read")
-    if not path.startswith(_installed) and "-packages/" not in path and path[-3:] != ".py":
+    if not (path.startswith(state.plan.lab) or outside.is_installed(path) or path[-3:] == ".py"):
         _outward(how=wire.IN_PASSING)
-        outside.note_look(path)
+        if not flags & os.O_WRONLY:
+            outside.note_look(path)
 
 
 def _executed(code: CodeType) -> None:

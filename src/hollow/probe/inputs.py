@@ -46,8 +46,8 @@ def note_listing(path: Any) -> None:
     while caller.f_back and package_of(caller) in PATH_LIBRARIES:
         caller = caller.f_back
     if state.plan.record and package_of(caller) not in LISTS_FOR_CODE:
-        _listed.add(path := absolute(path))
-        outside.note_look(f"{path}/")
+        _listed.add(absolute(path))
+        outside.note_look(path, lists=True)
 
 
 def package_of(frame: FrameType) -> str:
@@ -63,8 +63,7 @@ class _Noting:
         self.__doc__ = function.__doc__
 
     def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
-        if hasattr(path, "__fspath__") or isinstance(path, str):
-            outside.note_look(str(path))
+        outside.note_look(path)
         try:
             answer = self.__wrapped__(path, *arguments, **options)
         except FileNotFoundError:

@@ -1,23 +1,52 @@
-"""Which paths outside the copy each test touches.
+"""Which paths outside the copy are written to, and which tests look at them.
 
 One that only asks whether a file exists is misled by a run that writes it, so the lab matches them.
 """
 
 from __future__ import annotations
 
+import sys
+from os import environ, fsdecode, getcwd  # held here, where mocks do not reach
+from os.path import normpath
+
 from .state import state
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SYSTEM = ("/usr/", "/etc/", "/lib/", "/opt/", "/System/", "/Library/", "/private/etc/")
+ANYWHERE = "*"  # what a program may write that the probe is not in
+
+_installed = (*SYSTEM, sys.prefix, sys.base_prefix)
+_programs = tuple(f"{folder}/" for folder in environ.get("PATH", "").split(":") if folder)
 _told: set[tuple[str | None, str]] = set()
 
 
+def is_installed(path: str) -> bool:
+    return path.startswith(_installed) or "-packages/" in path
+
+
 def note_write(path: str) -> None:
-    state.emit("outside", path, True)
+    state.emit("written", path)
 
 
-def note_look(path: str) -> None:
-    """A folder that is listed ends in a slash."""
-    if not state.plan.record or path.startswith(state.plan.lab) or "-packages/" in path:
+def note_look(given: Any, *, lists: bool = False) -> None:
+    try:
+        path = fsdecode(given)
+        path = normpath(f"{'//' if path.startswith('/') else getcwd()}/{path}")
+    except (TypeError, OSError):
+        return  # a descriptor, or the call itself is about to fail
+    plan = state.plan
+    if not plan.record or path.startswith(plan.lab) or "-packages/" in path:
         return
-    if path.startswith("/") and (key := (state.test, path)) not in _told:
+    _tell(path + "/" * lists)
+    is_on_the_way = plan.lab.startswith(path) or path.startswith((plan.root, *_programs))
+    if state.test and not (is_on_the_way or is_installed(path) or path.endswith(".py")):
+        _tell(ANYWHERE)
+
+
+def _tell(path: str) -> None:
+    if (key := (state.test, path)) not in _told:
         _told.add(key)
-        state.emit("outside", path, False)
+        state.emit("looked", path)

@@ -118,6 +118,8 @@ class Story:
             case "value", (test, value, operands):
                 texts = {operand[0]: shown(*operand).text for operand in operands}
                 self._events.append(_event(kind, test, shown(*value), texts))
+            case "looked", (path,):  # for all tests, since files run side by side
+                self._events.append(_event(kind, path))
             case "refused", _:
                 self.refused = True
             case "stack", (stack,):

@@ -23,9 +23,9 @@ function start(desk) {
     return;
   }
   const outward = require("./outward.cjs");
-  files.guard(outward.note);
+  files.guard(outward.noteWrite);
   files.redirect();
-  files.beforeLookingElsewhere(() => outward.noteIfOwn(1));
+  if (state.plan.record) files.noteLooksElsewhere();
   outward.install();
   if (state.plan.stays) require("./leavings.cjs").install();
   require("./counters.cjs").install(outward.prepare);

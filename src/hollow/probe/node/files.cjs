@@ -10,13 +10,14 @@ const { state, emit } = require("./state.cjs");
 
 const { native: realpath } = fs.realpathSync;
 const { existsSync, constants } = fs;
+const { cwd } = process; // a test may count the calls of its mock
 const WRITING = constants.O_WRONLY | constants.O_RDWR | constants.O_CREAT;
 // Which argument each function changes. Those on entries leave a link's target alone.
 const ON_CONTENT = { writeFile: 0, appendFile: 0, truncate: 0, chmod: 0, open: 0, copyFile: 1 };
 const ON_ENTRY = { mkdir: 0, mkdtemp: 0, rm: 0, rmdir: 0, unlink: 0, symlink: 1, link: 1, cp: 1 };
-const LOOKS = ["access", "stat", "lstat", "readdir", "readFile"];
+const LOOKS = ["access", "stat", "lstat", "realpath", "open", "readFile"];
+const LISTINGS = ["readdir", "opendir"];
 
-const OF_THE_SYSTEM = /^\/(dev|proc)\//;
 const OF_A_TOOL = /\/(node_modules|coverage|\.nyc_output)(\/|$)/;
 const VITESTS_TOKEN = /\/vitest(\/\.vitest-secret-token[^/]*)?$/; // its first run on a machine makes it
 const made = new Set(); // paths in the copy
@@ -27,7 +28,8 @@ const isShared = (path) => state.plan.shared.some((folder) => isUnder(path, fold
 
 function absolute(path) {
   if (path?.href) return fileURLToPath(path);
-  return typeof path === "string" || Buffer.isBuffer(path) ? resolve(String(path)) : "/dev/fd";
+  if (typeof path !== "string" && !Buffer.isBuffer(path)) return "/dev/fd";
+  return resolve(String(path).startsWith("/") ? "/" : cwd(), String(path));
 }
 
 function real(path) {
@@ -75,8 +77,8 @@ function ownerOf(path, target) {
 function guard(changedElsewhere) {
   function refusal(given, name) {
     const path = absolute(given);
-    if (OF_THE_SYSTEM.test(path)) return null;
-    if (!isUnder(path, state.plan.lab) && !VITESTS_TOKEN.test(path)) changedElsewhere();
+    if (/^\/(dev|proc)\//.test(path)) return null;
+    if (!isUnder(path, state.plan.lab) && !VITESTS_TOKEN.test(path)) changedElsewhere(path);
     if (name === "mkdir" && existsSync(path)) return null;
     noteWrite(path, name);
     const target = name in ON_CONTENT ? real(path) : join(real(dirname(path)), basename(path));
@@ -97,14 +99,17 @@ function guard(changedElsewhere) {
 }
 
 /** Such a look may find what another worker has written, or a mutant has left. */
-function beforeLookingElsewhere(notice) {
-  function look([given]) {
-    const path = absolute(given);
-    const isSafe = isUnder(path, state.plan.lab) || OF_THE_SYSTEM.test(path) || OF_A_TOOL.test(path);
-    if (!isSafe) notice();
-  }
-  for (const name of LOOKS) eachForm(name, look);
-  before(fs, "existsSync", look);
+function noteLooksElsewhere() {
+  const told = new Set();
+  const look = (ending) => ([given]) => {
+    const path = absolute(given) + ending;
+    if (isUnder(path, state.plan.lab) || OF_A_TOOL.test(path) || told.has(path)) return;
+    told.add(path);
+    emit("looked", path);
+  };
+  for (const name of LOOKS) eachForm(name, look(""));
+  for (const name of LISTINGS) eachForm(name, look("/"));
+  before(fs, "existsSync", look(""));
 }
 
 function beforeReading(notice) {
@@ -132,4 +137,4 @@ function hideCounters() {
   beforeReading((given, path) => (given[0] = texts.get(path) ?? given[0]));
 }
 
-module.exports = { guard, beforeLookingElsewhere, hasMadeFiles, redirect, hideCounters };
+module.exports = { guard, hasMadeFiles, noteLooksElsewhere, redirect, hideCounters };

@@ -24,6 +24,11 @@ function note() {
   emit("outward", place.file, place.test);
 }
 
+function noteWrite(path) {
+  note();
+  emit("written", path);
+}
+
 /** Runners start children and timers too, so only the project's own calls count. */
 function noteIfOwn(depth) {
   if (isNoted() || looks++ >= MOST_LOOKS) return;
@@ -78,4 +83,4 @@ function prepare(context) {
   return context;
 }
 
-module.exports = { install, prepare, note, noteIfOwn };
+module.exports = { install, prepare, note, noteWrite };
