@@ -41,8 +41,9 @@ def note_look(given: Any, *, lists: bool = False) -> None:
     if not plan.record or path.startswith(plan.lab) or "-packages/" in path:
         return
     _tell(path + "/" * lists)
-    is_on_the_way = plan.lab.startswith(path) or path.startswith((plan.root, *_programs))
-    if state.test and not (is_on_the_way or is_installed(path) or path.endswith(".py")):
+    is_on_the_way = any(place.startswith(path) for place in (plan.lab, plan.root, *_installed))
+    is_code = is_installed(path) or path.startswith((plan.root, *_programs)) or path[-3:] == ".py"
+    if state.test and not (is_on_the_way or is_code):
         _tell(ANYWHERE)
 
 
