@@ -86,11 +86,12 @@ class Voucher:
         repeats = self._rounds if waited_on_others or not stalled else 0
         with rig.crew.alone():
             for again in (stalls.run(rig, worker, trial) for _ in range(repeats)):
-                if again.passed or _fail_differently(first, again):
+                if again.passed:
                     self._note_disagreement(first)
-                    return (
-                        "passes" if again.passed else "differs" if first.overlapped else "unclear"
-                    )
+                    return "passes"
+                if _fail_differently(first, again):
+                    self._note_disagreement(first)
+                    return "differs" if first.overlapped else "unclear"
             return "stands" if self._twins_pass(worker, trial) else "unclear"
 
     def is_beyond_chance(self, worker: Worker, trial: Trial, killer: str | None) -> bool:

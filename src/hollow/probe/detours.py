@@ -30,7 +30,7 @@ def take(test: str) -> None:
     is_cut_off = server.leaves_behind(open_files) or state.shares_outside
     if is_cut_off and audit.uses_unseen_driver():
         return
-    # Any fork may, for its new process id. A run with mutants is followed by one without.
+    # Any fork may, for its new process id. No pass rests on a detour beside other mutants.
     needs_twin = is_cut_off or not state.plan.edited
     for name, file, line, start, end, replacement, limit_s in detours:
         if is_cut_off and len(_hangs) >= MOST_HANGS:
