@@ -193,7 +193,7 @@ def test_a_pass_by_ignore_comment_is_pointed_out(repo):
 def test_running_out_of_time_is_no_pass(repo):
     shop(repo, STRONG, 'test-cmd = "sleep ${NAP:-0} && python -m pytest"\n')
     slow = {"NAP": "170"}
-    reply = command(repo, "claude", "--time-limit", "5", env=slow)
+    reply = command(repo, "claude", "--time-limit", "12", env=slow)
     assert "Run the command yourself" in reply["reason"]
     assert api.check(repo.root, uncommitted=True).verdict == "pass"
     assert stop(repo, env=slow) == {}

@@ -131,7 +131,8 @@ def test_shared_memory_that_a_test_leaves_is_removed(repo):
             SharedMemory("{prefix}" + os.urandom(4).hex(), create=True, size=1)
             assert fee(7, 3) == 21
         """
-    assert mutate(project(repo, with_tests(tests)))["verdict"] == "pass"
+    report = mutate(project(repo, with_tests(tests)))
+    assert report["verdict"] == "pass", report["error"]
     deadline = time.monotonic() + 10
     while (left := list(Path("/dev/shm").glob(f"{prefix}*"))) and time.monotonic() < deadline:
         time.sleep(0.05)
