@@ -32,19 +32,30 @@ def note_write(path: str) -> None:
 
 
 def note_look(given: Any, *, lists: bool = False) -> None:
+    plan = state.plan
+    if not plan.record:
+        return
     try:
-        path = fsdecode(given)
-        path = normpath(f"{'//' if path.startswith('/') else getcwd()}/{path}")
+        path = _absolute(fsdecode(given))
     except (TypeError, OSError):
         return  # a descriptor, or the call itself is about to fail
-    plan = state.plan
-    if not plan.record or path.startswith(plan.lab) or "-packages/" in path:
+    if path.startswith(plan.lab) or "-packages/" in path:
         return
     _tell(path + "/" * lists)
+    if state.test and _may_be_data(path):
+        _tell(ANYWHERE)
+
+
+def _absolute(path: str) -> str:
+    """`abspath` would call a test's mock of `getcwd`. `normpath` keeps two slashes, not three."""
+    return normpath(f"{'//' if path.startswith('/') else getcwd()}/{path}")
+
+
+def _may_be_data(path: str) -> bool:
+    plan = state.plan
     is_on_the_way = any(place.startswith(path) for place in (plan.lab, plan.root, *_installed))
     is_code = is_installed(path) or path.startswith((plan.root, *_programs)) or path[-3:] == ".py"
-    if state.test and not (is_on_the_way or is_code):
-        _tell(ANYWHERE)
+    return not (is_on_the_way or is_code)
 
 
 def _tell(path: str) -> None:

@@ -83,4 +83,4 @@ function prepare(context) {
   return context;
 }
 
-module.exports = { install, prepare, note, noteWrite };
+module.exports = { install, prepare, noteWrite };
